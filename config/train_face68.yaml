@@ -1,0 +1,68 @@
+# The recipe of the bundled face68 model. Paths are relative to `pd2t train --data`.
+name: face68
+seed: 0
+terms: >-
+  Research use only, because the 300-W, WIDER FACE, YouTube Faces, CFP and ImageNet data that
+  trained these weights allow no more.
+credits:
+  - "300-W labels on AFW, LFPW and HELEN (training splits): Sagonas et al., iBUG"
+  - "WIDER FACE: Yang et al."
+  - "GENKI-4K: MPLab"
+  - "YouTube Faces: Wolf et al."
+  - "Celebrities in Frontal-Profile: Sengupta et al."
+  - "Pointing'04, people 1 to 10: Gourier et al."
+  - "The public Face Mask Detection set"
+  - "Pictures without faces: ImageNet, Pascal VOC, BSDS and the Houses set"
+  - "Pictures without labels are model-labelled by MediaPipe's Face Landmarker (Google, Apache-2.0)"
+
+markup:
+  points: 68
+  mirror: [[0, 16], [1, 15], [2, 14], [3, 13], [4, 12], [5, 11], [6, 10], [7, 9], [17, 26],
+    [18, 25], [19, 24], [20, 23], [21, 22], [31, 35], [32, 34], [36, 45], [37, 44], [38, 43],
+    [39, 42], [40, 47], [41, 46], [48, 54], [49, 53], [50, 52], [55, 59], [56, 58], [60, 64],
+    [61, 63], [65, 67]]
+  outline:
+    - [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
+    - [17, 18, 19, 20, 21]
+    - [22, 23, 24, 25, 26]
+    - [27, 28, 29, 30]
+    - [31, 32, 33, 34, 35]
+    - [36, 37, 38, 39, 40, 41, 36]
+    - [42, 43, 44, 45, 46, 47, 42]
+    - [48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 48]
+    - [60, 61, 62, 63, 64, 65, 66, 67, 60]
+  # Pairs of points, upper then lower, whose gap opens and shuts quickly.
+  openings: [[37, 41], [38, 40], [43, 47], [44, 46], [61, 67], [62, 66], [63, 65]]
+
+data:
+  labelled: ["stills/train/*/*.jpg"]
+  unlabelled: ["faces/wider/*.jpg", "faces/genki/*.jpg", "faces/ytf/*.jpg", "faces/masks/*.jpg",
+    "faces/pointing04/person0*.jpg", "faces/pointing04/person10*.jpg"]
+  teacher: peers/face_landmarker.task
+  backgrounds: ["backgrounds/train/*.jpg"]
+  scenes: scenes/boxes.csv
+  profiles: ["faces/cfp_profile/*.jpg"]
+  # Each of the 68 points, for a profile that looks to the image's right, from CFP's 30: one of
+  # theirs, or [a, b, t] for the place t of the way from a to b. The far side follows the outline.
+  profile_points: [0, 1, 2, 3, 4, 5, 6, 7, 8,
+    [8, 29, 0.2], [8, 29, 0.5], [8, 29, 0.9], [25, 26, 0.8], [24, 26, 0.6], [24, 20, 0.4],
+    [15, 19, 0.7], [15, 18, 0.8],
+    9, [9, 10, 0.5], 10, [10, 11, 0.5], 11,
+    [11, 18, 0.3], [11, 18, 0.15], [11, 18, 0.1], [11, 18, 0.15], [11, 18, 0.4],
+    18, 19, 20, 21, 24, 23, 22, [22, 23, 0.1], [22, 23, 0.4],
+    12, 13, 14, 15, 17, 16,
+    [15, 18, 0.75], [14, 18, 0.85], [14, 18, 0.85], [15, 18, 0.75], [17, 18, 0.75], [17, 18, 0.75],
+    25, [25, 26, 0.55], [25, 26, 0.87], 26, [25, 26, 0.98], [25, 26, 0.8], [25, 27, 0.5],
+    [25, 29, 0.75], [25, 29, 0.95], 29, [25, 29, 0.85], [25, 29, 0.5],
+    [25, 27, 0.12], [25, 27, 0.8], 27, [25, 27, 0.97], [25, 27, 0.55], [25, 28, 0.97], 28,
+    [25, 28, 0.8]]
+  profile_hidden: [9, 10, 11, 12, 13, 14, 15, 16, 22, 23, 24, 25, 26, 34, 35, 42, 43, 44, 45, 46,
+    47, 53, 54, 55, 64]
+
+augmentation:
+  # Corner, upper lid, corner, lower lid: training shuts these eyes, as photographs rarely do.
+  eyes: [[36, 37, 38, 39, 40, 41], [42, 43, 44, 45, 46, 47]]
+  # Training covers the hulls of these points: a mask, and dark glasses.
+  covers: [[2, 4, 6, 8, 10, 12, 14, 29], [3, 5, 8, 11, 13, 33], [17, 19, 24, 26, 15, 29, 1]]
+
+steps: {localiser: 26000, detector: 6000, evaluator: 6000}

@@ -1,0 +1,1 @@
+"""Videos, pictures, bags and result files."""

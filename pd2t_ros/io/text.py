@@ -1,0 +1,26 @@
+"""Text and numbers as people's tools save them."""
+
+import math
+from pathlib import Path
+
+from pd2t_ros.errors import InputError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def parse_number(cell: str, where: str) -> float:
+    """A number with a decimal point or comma; NaN for an empty cell."""
+    try:
+        number = float(cell.replace(",", ".")) if cell.strip() else math.nan
+    except ValueError:
+        number = math.inf
+    if math.isinf(number):
+        raise InputError(f"{where}: {cell.strip()!r} is not a number")
+    return number

@@ -1,0 +1,1 @@
+"""Geometry, features and incremental statistics, with no knowledge of faces, files or ROS."""

@@ -1,0 +1,55 @@
+"""Grey pixels from part of a frame, and upright crops of them."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from pd2t_ros.maths.boxes import Box
+
+# Bilinear sampling aliases when crop pixels are further apart than this, so the view is halved.
+_LONGEST_STEP = 1.5
+
+
+@dataclass
+class View:
+    """Grey uint8 `pixels`, whose pixel (u, v) lies at (x + step * u, y + step * v) in the frame."""
+
+    pixels: np.ndarray
+    x: float = 0.0
+    y: float = 0.0
+    step: float = 1.0
+    _half: "View | None" = field(default=None, repr=False, compare=False)
+
+    def halved(self) -> "View":
+        if self._half is None:
+            height, width = self.pixels.shape[0] // 2, self.pixels.shape[1] // 2
+            even = self.pixels[: 2 * height, : 2 * width]
+            pixels = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+            shift = self.step / 2
+            self._half = View(pixels, self.x + shift, self.y + shift, 2 * self.step)
+        return self._half
+
+    def reduced_for(self, spacing: float) -> "View":
+        """This view, halved until it can be sampled every `spacing` frame pixels."""
+        view = self
+        while spacing > _LONGEST_STEP * view.step and min(view.pixels.shape) > 1:
+            view = view.halved()
+        return view
+
+    def warp(self, to_frame: np.ndarray, width: int, height: int) -> np.ndarray:
+        """Sample through a 2 x 3 matrix from output pixels to the frame; edges are repeated."""
+        (a, b, x), (c, d, y) = to_frame.tolist()
+        view = self.reduced_for(math.sqrt(abs(a * d - b * c)))
+        matrix = np.array([[a, b, x - view.x], [c, d, y - view.y]]) / view.step
+        return cv2.warpAffine(
+            view.pixels,
+            matrix,
+            (width, height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+
+    def crop(self, box: Box, pixels: int) -> np.ndarray:
+        return self.warp(box.to_image(pixels), pixels, pixels)

@@ -1,0 +1,1 @@
+"""Model folders: the markup, the networks and the statistics of one kind of object."""

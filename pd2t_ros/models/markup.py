@@ -1,0 +1,35 @@
+"""What a model's points mean."""
+
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from pd2t_ros.errors import InputError
+
+MOST_POINTS = 1000
+
+
+@dataclass(frozen=True)
+class Markup:
+    points: int
+    mirror: list[list[int]] = field(default_factory=list)  # pairs that swap in a mirror
+    outline: list[list[int]] = field(default_factory=list)  # chains of points to draw
+    openings: list[list[int]] = field(default_factory=list)  # pairs whose gap changes quickly
+
+    def __post_init__(self) -> None:
+        if not 3 <= self.points <= MOST_POINTS:
+            raise InputError(f"markup.points is {self.points}; it must be 3 to {MOST_POINTS}")
+        for name in ("mirror", "outline", "openings"):
+            groups = getattr(self, name)
+            if not all(0 <= index < self.points for index in chain(*groups)):
+                raise InputError(f"markup.{name} names a point outside 0 to {self.points - 1}")
+            if name != "outline" and any(len(pair) != 2 for pair in groups):
+                raise InputError(f"markup.{name} must be a list of pairs")
+
+    def mirror_order(self) -> np.ndarray:
+        """For each point, the one that takes its place in a mirror."""
+        order = np.arange(self.points)
+        for left, right in self.mirror:
+            order[[left, right]] = right, left
+        return order

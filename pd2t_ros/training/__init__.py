@@ -1,0 +1,1 @@
+"""Makes a model folder from labelled images. The only code that imports PyTorch."""

@@ -1,0 +1,89 @@
+"""Trains the localiser."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pd2t_ros.maths.boxes import box_around, diagonal, transform
+from pd2t_ros.maths.views import View
+from pd2t_ros.training.crops import Crop, jolted, random_crop
+from pd2t_ros.training.dataset import Dataset
+from pd2t_ros.training.loop import fit, tensor
+from pd2t_ros.training.networks import LOCALISER_MARGIN, LOCALISER_PIXELS, LocaliserNet
+from pd2t_ros.training.occlusion import blink
+
+_PAIRS = 24
+
+
+def train_localiser(data: Dataset, work: Path) -> LocaliserNet:
+    recipe = data.recipe
+    torch.manual_seed(recipe.seed)
+    network = LocaliserNet(data.upright)
+
+    def validate() -> str:
+        return f"validation error {100 * validation_error(network, data):.3f}% of the diagonal"
+
+    def loss(rng: np.random.Generator) -> Tensor:
+        return _loss(network, data, rng)
+
+    fit(network, loss, validate, recipe.steps.localiser, recipe.seed, work / "localiser.pt")
+    return network
+
+
+@torch.no_grad()
+def validation_error(network: LocaliserNet, data: Dataset) -> float:
+    """Mean point distance over the shape's diagonal, from boxes as good as a tracker's."""
+    rng, errors = np.random.default_rng(0), []
+    for example in data.validation:
+        box = jolted(box_around(example.points, data.upright), rng, 0.7).grown(LOCALISER_MARGIN)
+        crop = View(cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY)).crop(box, LOCALISER_PIXELS)
+        found = network(tensor(crop[None, None]))[0][0].cpu().numpy()
+        misses = np.linalg.norm(transform(box.to_image(len(crop)), found) - example.points, axis=1)
+        errors.append(misses[example.weights > 0].mean() / diagonal(example.points))
+    return float(np.mean(errors))
+
+
+def _batch(data: Dataset, rng: np.random.Generator) -> tuple[list[Crop], list[np.ndarray]]:
+    """Two different crops of each picture, and the weights of their labels."""
+    crops, weights = [], []
+    for _ in range(_PAIRS):
+        example = data.draw(rng)
+        if example.weights.all() and rng.random() < 0.15:
+            example = blink(example, data.recipe.augmentation.eyes, min(1, rng.uniform(0.3, 1.3)))
+        for force in (0.8, rng.choice([0.8, 1.7, 3.2])):
+            crops.append(random_crop(example, data, rng, LOCALISER_PIXELS, LOCALISER_MARGIN, force))
+            weights.append(example.weights)
+    return crops, weights
+
+
+def _length(vectors: Tensor) -> Tensor:
+    return (vectors.square().sum(-1) + 0.01).sqrt()
+
+
+def _loss(network: LocaliserNet, data: Dataset, rng: np.random.Generator) -> Tensor:
+    crops, believed = _batch(data, rng)
+    pixels, truth, visible, to_picture = (tensor(column) for column in zip(*crops, strict=True))
+    first, points, log_error, visibility = network.stages(pixels[:, None])
+    weights, miss = tensor(believed), points - truth
+    distance = _length(miss)
+    # The logarithm keeps hopeless crops from drowning the fine errors that decide accuracy.
+    loss = (weights * 6 * (torch.log1p(distance / 6) + 0.4 * torch.log1p(_length(first - truth) / 6))).mean()
+
+    # Both crops must make the same mistake: unlike the loss above, this has no label noise in it.
+    in_picture = (miss @ to_picture.transpose(1, 2)).view(_PAIRS, 2, -1, 2)
+    scale = torch.linalg.det(to_picture[::2]).abs().sqrt()[:, None, None]
+    loss += 0.4 * 3 * torch.log1p(_length((in_picture[:, 0] - in_picture[:, 1]) / scale) / 3).mean()
+
+    if openings := data.recipe.markup.openings:
+        upper, lower = np.transpose(openings).tolist()
+        loss += 0.5 * (weights[:, upper] * _length(miss[:, upper] - miss[:, lower])).mean()
+
+    loss += 0.2 * (weights * (distance.detach() / log_error.exp() + log_error)).mean()
+    doubt = functional.binary_cross_entropy_with_logits(
+        visibility, visible.nan_to_num(1), torch.where(visible.isnan(), 0.15, 1)
+    )
+    return loss + 1.5 * doubt

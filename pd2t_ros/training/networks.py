@@ -1,0 +1,93 @@
+"""The three networks. Each takes grey levels from 0 to 255, and is sized for one CPU core."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LOCALISER_PIXELS, LOCALISER_MARGIN = 96, 1.3
+
+
+def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    padding = (kernel - stride + 1) // 2
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    return nn.Sequential(*_convolution(inputs, outputs, stride, kernel), nn.ReLU(inplace=True))
+
+
+def _standardised(grey: Tensor) -> Tensor:
+    return functional.instance_norm(grey, eps=4.0)
+
+
+class _Residual(nn.Module):
+    def __init__(self, channels: int, depth: int = 1) -> None:
+        super().__init__()
+        layers = [_layer(channels, channels) for _ in range(depth - 1)]
+        self.branch = nn.Sequential(*layers, _convolution(channels, channels))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu(features + self.branch(features))
+
+
+class LocaliserNet(nn.Module):
+    """Regresses the whole shape, then corrects each point from the features that lie under it."""
+
+    upright: Tensor
+
+    def __init__(self, upright: np.ndarray) -> None:
+        super().__init__()
+        count, local = len(upright), 16
+        centred = upright - (upright.min(0) + upright.max(0)) / 2
+        self.register_buffer("upright", torch.tensor(2 * centred / LOCALISER_MARGIN).float())
+        self.fine = nn.Sequential(_layer(1, 16, 2, 4), _layer(16, 32, 2))
+        self.middle = nn.Sequential(_layer(32, 48, 2), _Residual(48, 2))
+        self.coarse = nn.Sequential(
+            _layer(48, 80, 2),
+            _Residual(80, 2),
+            _layer(80, 128, 2),
+            _Residual(128),
+            nn.Flatten(),
+            nn.Linear(128 * 9, 192, bias=False),
+            nn.BatchNorm1d(192),
+            nn.ReLU(),
+        )
+        self.shape_head = nn.Linear(192, 2 * count)
+        self.part_weights = nn.Parameter(torch.randn(count, 32 + 48, local) * 0.1)
+        self.part_bias = nn.Parameter(torch.zeros(count, 1, local))
+        self.mixer = nn.Sequential(
+            nn.Linear(count * local + 192, 192, bias=False), nn.BatchNorm1d(192), nn.ReLU()
+        )
+        self.joint_head = nn.Linear(192, 4 * count)
+        self.part_head = nn.Parameter(torch.zeros(count, local, 4))
+        for head in (self.shape_head, self.joint_head):
+            nn.init.zeros_(head.weight)
+            nn.init.zeros_(head.bias)
+
+    def stages(self, grey: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """First and final points in crop pixels, log of the expected error, visibility logit."""
+        count, half = len(self.upright), LOCALISER_PIXELS / 2
+        fine = self.fine(_standardised(grey))
+        middle = self.middle(fine)
+        whole = self.coarse(middle)
+        first = self.upright + 0.1 * self.shape_head(whole).view(-1, count, 2)
+
+        places = first.detach()[:, None]
+        sampled = [
+            functional.grid_sample(features, places + shift, align_corners=False)
+            # Strided convolutions put each cell half a pixel of their input off its centre.
+            for features, shift in ((fine, 1 / half), (middle, 3 / half))
+        ]
+        under = torch.cat(sampled, 1).squeeze(2).permute(2, 0, 1)
+        parts = torch.relu(under @ self.part_weights + self.part_bias)
+        joint = self.mixer(torch.cat([parts.transpose(0, 1).flatten(1), whole], 1))
+        out = self.joint_head(joint).view(-1, count, 4) + (parts @ self.part_head).transpose(0, 1)
+        step, log_error, visibility = out.split([2, 1, 1], 2)
+        first = first * half + (half - 0.5)
+        return first, first + 2 * step, log_error.squeeze(2), 2 * visibility.squeeze(2)
+
+    def forward(self, grey: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        _, points, log_error, visibility = self.stages(grey)
+        return points, log_error.exp(), visibility.sigmoid()
