@@ -33,6 +33,8 @@ markup:
     - [60, 61, 62, 63, 64, 65, 66, 67, 60]
   # Pairs of points, upper then lower, whose gap opens and shuts quickly.
   openings: [[37, 41], [38, 40], [43, 47], [44, 46], [61, 67], [62, 66], [63, 65]]
+  # The sellion, and an adult's usual distance between the outer corners of the eyes.
+  head: {origin: 27, span: [36, 45], metres: 0.09}
 
 data:
   labelled: ["stills/train/*/*.jpg"]
@@ -65,4 +67,4 @@ augmentation:
   # Training covers the hulls of these points: a mask, and dark glasses.
   covers: [[2, 4, 6, 8, 10, 12, 14, 29], [3, 5, 8, 11, 13, 33], [17, 19, 24, 26, 15, 29, 1]]
 
-steps: {localiser: 26000, detector: 6000, evaluator: 6000}
+steps: {localiser: 26000, detector: 12000, evaluator: 6000}

@@ -1,0 +1,33 @@
+"""Tracks facial landmarks and head pose, and learns each person while it watches.
+
+    from pd2t_ros import Tracker
+
+    tracker = Tracker()
+    for seconds, image in frames:
+        for face in tracker.update(image, seconds):
+            print(face.id, face.points, face.confidence)
+"""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pd2t_ros.camera import Camera
+    from pd2t_ros.errors import InputError
+    from pd2t_ros.faces import Face, Pose
+    from pd2t_ros.tracker import Tracker
+
+__all__ = ["Camera", "Face", "InputError", "Pose", "Tracker"]
+__version__ = "0.1.0"
+
+# Run from the checkout, this folder hides the installed package and its generated msg/ and srv/.
+__path__ = extend_path(__path__, __name__)
+_HOMES = {"Camera": "camera", "Face": "faces", "InputError": "errors", "Pose": "faces", "Tracker": "tracker"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `pd2t --help` does not wait for Numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

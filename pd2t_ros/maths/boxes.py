@@ -1,9 +1,12 @@
 """Square, rolled boxes, and the box that a shape lies in."""
 
+import cmath
 import math
 from typing import NamedTuple
 
 import numpy as np
+
+from pd2t_ros.errors import InputError
 
 
 class Box(NamedTuple):
@@ -29,6 +32,24 @@ class Box(NamedTuple):
             [[cos, -sin, self.x - middle * (cos - sin)], [sin, cos, self.y - middle * (sin + cos)]]
         )
 
+    def to_crop(self, points: np.ndarray, pixels: int) -> np.ndarray:
+        """Image points in the pixels of this box's crop."""
+        turn = cmath.rect(pixels / self.size, -self.roll)
+        shift = (pixels - 1) / 2 * (1 + 1j) - complex(self.x, self.y) * turn
+        return as_points(as_complex(points) * turn + shift)
+
+    def from_crop(self, points: np.ndarray, pixels: int) -> np.ndarray:
+        turn = cmath.rect(self.size / pixels, self.roll)
+        shift = complex(self.x, self.y) - (pixels - 1) / 2 * (1 + 1j) * turn
+        return as_points(as_complex(points) * turn + shift)
+
+
+def box_of(x: float, y: float, width: float, height: float) -> Box:
+    """The square that stands for a user's rectangle, given by its top-left corner and size."""
+    if not (abs(x) + abs(y) < 1e6 and 2 <= width < 1e6 and 2 <= height < 1e6):
+        raise InputError(f"a box needs a finite corner and sides of 2 pixels or more, not {x, y, width, height}")
+    return Box(x + width / 2, y + height / 2, (width + height) / 2)
+
 
 def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Apply a 2 x 3 affine matrix to (n, 2) points."""
@@ -53,7 +74,7 @@ def box_around(points: np.ndarray, upright: np.ndarray) -> Box:
     xs, ys = level.real.tolist(), level.imag.tolist()
     left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
     centre = complex(left + right, top + bottom) / 2 * turn
-    size = max(right - left, bottom - top)
+    size = max(right - left, bottom - top, 1e-3)
     return Box(centre.real, centre.imag, size, math.atan2(turn.imag, turn.real))
 
 

@@ -53,3 +53,22 @@ class View:
 
     def crop(self, box: Box, pixels: int) -> np.ndarray:
         return self.warp(box.to_image(pixels), pixels, pixels)
+
+
+def grey_region(
+    image: np.ndarray, x: float, y: float, width: float, height: float, spacing: float = 1.0
+) -> View:
+    """The part of a BGR or grey frame round (x, y), or else its nearest pixels.
+
+    Where samples will be `spacing` apart, a few pixels for each are enough, so others are skipped.
+    """
+    left = int(min(max(x - width / 2, 0), max(image.shape[1] - 4, 0)))
+    top = int(min(max(y - height / 2, 0), max(image.shape[0] - 4, 0)))
+    right, bottom = max(int(x + width / 2), left + 3), max(int(y + height / 2), top + 3)
+    part = image[top : bottom + 1, left : right + 1]
+    skip = max(1, min(int(spacing / 2), min(part.shape[:2]) // 2))
+    if skip > 1:
+        rows, columns = part.shape[0] // skip, part.shape[1] // skip
+        whole = part[: rows * skip, : columns * skip]
+        part = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_NEAREST)
+    return View(part if part.ndim == 2 else cv2.cvtColor(part, cv2.COLOR_BGR2GRAY), left, top, skip)

@@ -11,11 +11,19 @@ MOST_POINTS = 1000
 
 
 @dataclass(frozen=True)
+class Head:
+    origin: int  # the point at which the head's frame sits
+    span: list[int]  # two points whose distance is known
+    metres: float
+
+
+@dataclass(frozen=True)
 class Markup:
     points: int
     mirror: list[list[int]] = field(default_factory=list)  # pairs that swap in a mirror
     outline: list[list[int]] = field(default_factory=list)  # chains of points to draw
     openings: list[list[int]] = field(default_factory=list)  # pairs whose gap changes quickly
+    head: Head | None = None  # without it there is no pose
 
     def __post_init__(self) -> None:
         if not 3 <= self.points <= MOST_POINTS:
@@ -26,6 +34,10 @@ class Markup:
                 raise InputError(f"markup.{name} names a point outside 0 to {self.points - 1}")
             if name != "outline" and any(len(pair) != 2 for pair in groups):
                 raise InputError(f"markup.{name} must be a list of pairs")
+        if head := self.head:
+            inside = all(0 <= index < self.points for index in [head.origin, *head.span])
+            if not (inside and len(set(head.span)) == len(head.span) == 2 and head.metres > 0):
+                raise InputError("markup.head needs a point, two other points, and their distance")
 
     def mirror_order(self) -> np.ndarray:
         """For each point, the one that takes its place in a mirror."""

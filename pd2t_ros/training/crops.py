@@ -33,6 +33,7 @@ def random_crop(
     margin: float,
     force: float,
     occlusion: float = 0.35,
+    bulge: float = 1.0,
 ) -> Crop:
     box = jolted(box_around(example.points, data.upright), rng, force).grown(margin)
     view = _cut_by_frame(to_grey(example.image, rng), example.points, rng)
@@ -41,7 +42,7 @@ def random_crop(
     to_picture[:, 2] += to_picture[:, :2] @ (np.eye(2) - stretch) @ np.full(2, (size - 1) / 2)
     to_picture[:, :2] = to_picture[:, :2] @ stretch
     straight = transform(cv2.invertAffineTransform(to_picture), example.points)
-    grid, points = _bulge(straight, size, rng)
+    grid, points = _bulge(straight, size, bulge, rng)
 
     view = view.reduced_for(box.size / size)
     to_view = (to_picture - [[0, 0, view.x], [0, 0, view.y]]) / view.step
@@ -69,11 +70,11 @@ def _cut_by_frame(grey: np.ndarray, points: np.ndarray, rng: np.random.Generator
 
 
 def _bulge(
-    points: np.ndarray, size: int, rng: np.random.Generator
+    points: np.ndarray, size: int, force: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Push two soft spots aside, which makes new faces: return the sampling grid and the points."""
     centres, widths = rng.uniform(0.25, 0.75, (2, 2)) * size, rng.uniform(0.12, 0.3, 2) * size
-    pushes = rng.normal(0, 0.13, (2, 2)) * widths[:, None]
+    pushes = force * rng.normal(0, 0.13, (2, 2)) * widths[:, None]
     axis = np.arange(size, dtype=np.float32)
     bells = np.exp(-0.5 * ((axis - centres[..., None]) / widths[:, None, None]) ** 2)
     grid = np.einsum("sy,sx,sk->yxk", bells[:, 1], bells[:, 0], pushes).astype(np.float32, order="C")

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 LOCALISER_PIXELS, LOCALISER_MARGIN = 96, 1.3
+DETECTOR_PIXELS, EVALUATOR_PIXELS = 176, 48
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
@@ -91,3 +92,44 @@ class LocaliserNet(nn.Module):
     def forward(self, grey: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         _, points, log_error, visibility = self.stages(grey)
         return points, log_error.exp(), visibility.sigmoid()
+
+
+class DetectorNet(nn.Module):
+    """For each cell of a tile: a logit, then offset, log size, cosine and sine of a box near it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            _layer(1, 16, 4, 6), _layer(16, 16), _layer(16, 32, 2), _layer(32, 32), _Residual(32)
+        )
+        self.head = nn.Conv2d(32, 6, 1)
+        self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, 1, 0]))
+
+    def forward(self, grey: Tensor) -> Tensor:
+        # In logarithms, dimmer light only adds a constant.
+        cells: Tensor = self.head(self.body(torch.log(grey / 80 + 0.1)))
+        return cells
+
+
+class EvaluatorNet(nn.Module):
+    """Peng's evaluator: a crop and a map of its landmarks give the logit of a right fit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            _layer(2, 16, 2, 4),
+            _layer(16, 24, 2),
+            _layer(24, 48, 2),
+            _Residual(48),
+            _layer(48, 64, 2),
+            nn.Flatten(),
+            nn.Linear(64 * 9, 64, bias=False),
+            nn.BatchNorm1d(64),
+            nn.ReLU(),
+        )
+        self.head = nn.Linear(64, 1)
+
+    def forward(self, crop_and_map: Tensor) -> Tensor:
+        grey, marks = crop_and_map.split(1, 1)
+        logits: Tensor = self.head(self.body(torch.cat([_standardised(grey), marks], 1)))
+        return logits

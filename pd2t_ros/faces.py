@@ -1,0 +1,26 @@
+"""What the tracker reports."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Pose(NamedTuple):
+    """In metres, in the camera's optical frame: x right, y down, z forward."""
+
+    rotation: np.ndarray  # 3 x 3; the identity for an upright head that faces along the optical axis
+    centre: np.ndarray  # the mean of the head's points
+    origin: np.ndarray  # the markup's origin; for face68 the sellion, between the eyes
+
+
+@dataclass(frozen=True)
+class Face:
+    id: int
+    points: np.ndarray  # (n, 2) pixels; the centre of the top-left pixel is 0, 0
+    confidence: float  # the probability that the points lie on a face
+    visibility: np.ndarray  # for each point, from 0 (covered or out of frame) to 1
+    uncertainty: np.ndarray  # for each point, the localiser's expected error in pixels
+    pose: Pose | None = None
+    name: str = ""  # of a person who was loaded or saved
+    given: bool = False  # the points are the user's own labels

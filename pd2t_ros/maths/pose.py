@@ -1,0 +1,79 @@
+"""The pose of a 3D shape from its 2D points. Axes: x right, y down, z away from the camera."""
+
+import math
+
+import numpy as np
+
+from pd2t_ros.maths.compiled import kernel
+from pd2t_ros.maths.linear import solve_in_place
+
+
+def weak_perspective(
+    solid: np.ndarray, shapes: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rotations, scales and 2D shifts that best carry (n, 3) `solid` onto (..., n, 2) shapes."""
+    design = np.c_[solid, np.ones(len(solid))]
+    weighted = design.T * weights
+    affine = (np.linalg.solve(weighted @ design + 1e-12 * np.eye(4), weighted) @ shapes).swapaxes(-1, -2)
+    left, scales, right = np.linalg.svd(affine[..., :3], full_matrices=False)
+    rows = left @ right
+    third = np.cross(rows[..., :1, :], rows[..., 1:, :])
+    return np.concatenate([rows, third], -2), scales.mean(-1), affine[..., 3]
+
+
+@kernel
+def refine_pose(
+    solid: np.ndarray, rays: np.ndarray, weights: np.ndarray, pose: np.ndarray, steps: int
+) -> None:
+    """Gauss-Newton on the 3 x 4 `pose`, in place; `rays` are points on the plane z = 1."""
+    across, down = np.empty(6), np.empty(6)
+    for _ in range(steps):
+        normal, change = 1e-9 * np.eye(6), np.zeros(6)
+        for part in range(len(solid)):
+            a, b, c = solid[part, 0], solid[part, 1], solid[part, 2]
+            x = pose[0, 0] * a + pose[0, 1] * b + pose[0, 2] * c
+            y = pose[1, 0] * a + pose[1, 1] * b + pose[1, 2] * c
+            z = pose[2, 0] * a + pose[2, 1] * b + pose[2, 2] * c
+            near = 1 / max(z + pose[2, 3], 1e-3)
+            u, v = (x + pose[0, 3]) * near, (y + pose[1, 3]) * near
+            across[0], across[1], across[2] = -u * y, z + u * x, -y
+            across[3], across[4], across[5] = 1, 0, -u
+            down[0], down[1], down[2] = -z - v * y, v * x, x
+            down[3], down[4], down[5] = 0, 1, -v
+            weight = weights[part] * near
+            for j in range(6):
+                change[j] += weight * (across[j] * (rays[part, 0] - u) + down[j] * (rays[part, 1] - v))
+                for k in range(j + 1):
+                    normal[j, k] += weight * near * (across[j] * across[k] + down[j] * down[k])
+        solve_in_place(normal, change)
+        # Cayley's formula turns the step into an exact rotation.
+        a, b, c = change[0] / 2, change[1] / 2, change[2] / 2
+        gain = 2 / (1 + a * a + b * b + c * c)
+        for j in range(3):
+            x, y, z = pose[0, j], pose[1, j], pose[2, j]
+            u, v, w = b * z - c * y, c * x - a * z, a * y - b * x
+            pose[0, j] += gain * (u + b * w - c * v)
+            pose[1, j] += gain * (v + c * u - a * w)
+            pose[2, j] += gain * (w + a * v - b * u)
+            pose[j, 3] += change[3 + j]
+
+
+def euler_xyz(rotation: np.ndarray) -> tuple[float, float, float]:
+    """Angles such that the rotation is Rx Ry Rz."""
+    (a, b, c), (_, _, d), (_, _, e) = rotation.tolist()
+    return math.atan2(-d, e), math.asin(max(-1, min(1, c))), math.atan2(-b, a)
+
+
+def quaternion(rotation: np.ndarray) -> np.ndarray:
+    """x, y, z, w, with w positive."""
+    (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
+    products = np.array(
+        [
+            [1 + a - e - i, b + d, c + g, h - f],
+            [b + d, 1 - a + e - i, f + h, c - g],
+            [c + g, f + h, 1 - a - e + i, d - b],
+            [h - f, c - g, d - b, 1 + a + e + i],
+        ]
+    )
+    row = products[products.diagonal().argmax()]
+    return np.asarray(row / math.copysign(math.hypot(*row), row[3]))

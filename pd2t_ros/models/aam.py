@@ -1,0 +1,127 @@
+"""The person-specific part-based AAM, fitted by Gauss-Newton (PD²T §2.4)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from pd2t_ros.maths.compiled import kernel
+from pd2t_ros.maths.patches import band_pass, match, reconstruct, sample_patches, step_shape
+from pd2t_ros.maths.procrustes import align
+from pd2t_ros.maths.subspace import Subspace
+from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Sample
+
+_MIDDLE = (PORTRAIT_PIXELS - 1) / 2
+
+
+class AamDesign(NamedTuple):
+    sides: tuple[int, ...] = (10, 10)  # of the patches: at full size, then at each halving
+    schedule: tuple[int, ...] = (1, 0, 0)  # the scale of each Gauss-Newton step
+    appearance_modes: int = 6
+    personal_modes: int = 10
+    generic_modes: int = 16
+    memory: int = 80  # samples
+    evidence: float = 0.15  # the share of a patch's samples that counts as independent
+    anchoring: float = 0.5  # of the localiser's stated precision; its errors are correlated
+    slack: float = 0.15  # the variance of a point off the shape subspace, in portrait pixels
+    generic_share: float = 0.2
+    appearance_prior: float = 20.0
+    least_correlation: float = 0.3
+
+
+class AamFit(NamedTuple):
+    points: np.ndarray
+    correlation: np.ndarray  # of each part with the model's appearance
+
+
+class _Scale:
+    """The appearance subspace of all parts together, at one size."""
+
+    def __init__(self, points: int, side: int, halvings: int, design: AamDesign) -> None:
+        self.side, self.zoom, self._design = side, 0.5**halvings, design
+        self.inner = np.pad(np.ones((side - 2, side - 2), np.float32), 1).ravel()
+        self.space = Subspace.empty((points * side * side,), design.appearance_modes)
+
+    def patches(self, features: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return sample_patches(features, points * self.zoom if self.zoom < 1 else points, self.side)
+
+    def learn(self, patches: np.ndarray, visibility: np.ndarray) -> None:
+        if self.space.samples:  # what covers a part is not the subject's appearance
+            shown = np.clip(2 * visibility - 0.6, 0, 1).astype(np.float32)[..., None]
+            patches = self._mean + shown * (patches - self._mean)
+        self.space = self.space.increment(patches.reshape(len(patches), -1), self._design.memory)
+        self._mean = self.space.mean.reshape(patches.shape[1:])
+        self._basis = self.space.basis.reshape(-1, *patches.shape[1:])
+        by_part = self._basis.swapaxes(0, 1)
+        self._grams = by_part @ by_part.swapaxes(1, 2)
+        self._prior = self._design.appearance_prior / (self.space.variances + 1e-3)
+
+    def match(self, features: np.ndarray, points: np.ndarray, trust: np.ndarray) -> np.ndarray:
+        patches = self.patches(features, points)
+        templates = reconstruct(patches, self._mean, self._basis, self._grams, self._prior, trust)
+        return match(patches, templates, self.inner, self.side)
+
+
+class Aam:
+    def __init__(self, generic: Subspace, design: AamDesign) -> None:
+        """`generic` is the subspace of everyone's shapes, aligned to a mean one unit across."""
+        self._generic, self._design = generic, design
+        self._upright, count = generic.mean.reshape(-1, 2), len(generic.mean) // 2
+        self.scales = [_Scale(count, side, index, design) for index, side in enumerate(design.sides)]
+        self.shapes = Subspace.empty(generic.mean.shape, design.personal_modes, np.float64)
+        self._slack = np.full(count, design.slack)
+
+    def learn(self, samples: Sequence[Sample]) -> None:
+        pyramids = [self._features(sample.portrait) for sample in samples]
+        visibility = np.array([sample.visibility for sample in samples])
+        for index, scale in enumerate(self.scales):
+            pairs = zip(pyramids, samples, strict=True)
+            scale.learn(np.array([scale.patches(f[index], s.points) for f, s in pairs]), visibility)
+        shapes = align(np.array([sample.points for sample in samples]), self._upright)
+        self.shapes = self.shapes.increment(shapes.reshape(len(samples), -1), self._design.memory)
+        self._build_shape_model()
+
+    def fit(self, sample: Sample, uncertainty: np.ndarray) -> AamFit:
+        """Move the sample's points, each as far as its `uncertainty` in portrait pixels allows."""
+        design, features = self._design, self._features(sample.portrait)
+        points, trust = sample.points, sample.visibility.astype(np.float64) ** 2
+        anchoring = design.anchoring / (uncertainty.astype(np.float64) ** 2 + 1e-3)
+        for index in design.schedule:
+            scale = self.scales[index]
+            evidence = scale.match(features[index], points, trust)
+            _weigh(evidence, trust, design.evidence, scale.zoom, design.least_correlation)
+            points = step_shape(
+                points, evidence, sample.points, anchoring, self._mean, self.basis, self._prior, self._slack
+            )
+        return AamFit(points, evidence[:, 5])
+
+    def _features(self, portrait: np.ndarray) -> list[np.ndarray]:
+        pyramid = [portrait]
+        for _ in self.scales[1:]:
+            pyramid.append(cv2.pyrDown(pyramid[-1]))
+        return [band_pass(level) for level in pyramid]
+
+    def _build_shape_model(self) -> None:
+        """Similarity, personal and generic modes as one orthonormal basis, with its prior."""
+        mean, generic, kept = self.shapes.mean.reshape(-1, 2), self._generic, self._design.generic_modes
+        ones = np.ones_like(mean)
+        moves = np.array([mean, mean[:, ::-1] * (-1, 1), ones * (1, 0), ones * (0, 1)])
+        spreads = [
+            moves.reshape(4, -1),
+            np.sqrt(self.shapes.variances)[:, None] * self.shapes.basis,
+            np.sqrt(self._design.generic_share * generic.variances[:kept, None]) * generic.basis[:kept],
+        ]
+        basis, triangle = np.linalg.qr(PORTRAIT_FACE * np.concatenate(spreads).T)
+        self._prior = np.linalg.inv(triangle @ triangle.T + 1e-6 * np.eye(len(triangle)))
+        self.basis = np.ascontiguousarray(basis.reshape(len(mean), 2, -1))
+        self._mean = PORTRAIT_FACE * mean + _MIDDLE
+
+
+@kernel
+def _weigh(evidence: np.ndarray, trust: np.ndarray, share: float, zoom: float, least: float) -> None:
+    """Scale each part's evidence to portrait pixels, and mute the parts that do not match."""
+    for part in range(len(evidence)):
+        weight = share * trust[part] * min(max((evidence[part, 5] - least) / 0.3, 0), 1)
+        for k in range(5):
+            evidence[part, k] *= weight * (zoom * zoom if k < 3 else zoom)

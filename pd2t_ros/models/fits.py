@@ -1,0 +1,71 @@
+"""What a model's three tools give, whichever method is behind them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from pd2t_ros.maths.boxes import Box
+from pd2t_ros.maths.views import View
+
+PORTRAIT_PIXELS, PORTRAIT_FACE = 112, 80
+PORTRAIT_MARGIN = PORTRAIT_PIXELS / PORTRAIT_FACE
+
+
+class Fit(NamedTuple):
+    points: np.ndarray  # (n, 2), in the frame
+    uncertainty: np.ndarray  # each point's expected error, in pixels
+    visibility: np.ndarray  # 0 to 1
+    box: Box  # round the points
+
+
+class Sample(NamedTuple):
+    """An upright grey portrait and the points on it: all that anything here learns from."""
+
+    portrait: np.ndarray
+    points: np.ndarray
+    visibility: np.ndarray
+
+    @staticmethod
+    def cut(view: View, fit: Fit) -> "Sample":
+        box = fit.box.grown(PORTRAIT_MARGIN)
+        points = box.to_crop(fit.points, PORTRAIT_PIXELS)
+        return Sample(view.crop(box, PORTRAIT_PIXELS), points, fit.visibility)
+
+    def mirrored(self, order: np.ndarray) -> "Sample":
+        points = self.points[order] * (-1, 1) + (PORTRAIT_PIXELS - 1, 0)
+        return Sample(self.portrait[:, ::-1].copy(), points, self.visibility[order])
+
+    def scaled(self, face: float) -> tuple[np.ndarray, np.ndarray]:
+        """The portrait and its points, with the face this many pixels across."""
+        middle, pixels = (PORTRAIT_PIXELS - 1) / 2, round(face * PORTRAIT_MARGIN)
+        box = Box(middle, middle, pixels * PORTRAIT_FACE / face)
+        return View(self.portrait).crop(box, pixels), box.to_crop(self.points, pixels)
+
+
+class Sighting(NamedTuple):
+    score: float
+    box: Box
+
+
+class Finder(Protocol):
+    @property
+    def sizes(self) -> tuple[float, float]:
+        """The smallest and largest object that it finds, in a tile's pixels."""
+
+    @property
+    def tile(self) -> int:
+        """The longest side of a tile."""
+
+    def find(self, tile: np.ndarray) -> list[Sighting]:
+        """Likely objects in a grey tile; several may be the same one."""
+
+
+class Locator(Protocol):
+    def locate(self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False) -> list[Fit]:
+        """Fit the object in each box; with `mirror`, a second opinion from its mirror image."""
+
+
+class Scorer(Protocol):
+    def score(self, views: Sequence[View], fits: Sequence[Fit]) -> list[float]:
+        """The probability that each fit lies on an object, to 8% of its diagonal."""

@@ -1,0 +1,78 @@
+"""Loads a model folder."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from pd2t_ros.documents import read_document
+from pd2t_ros.errors import InputError
+from pd2t_ros.maths.subspace import Subspace
+from pd2t_ros.models.arrays import Arrays
+from pd2t_ros.models.cascade import LEVELS, Cascade, CascadeLocator, read_level
+from pd2t_ros.models.fits import Finder, Locator, Scorer
+from pd2t_ros.models.identity import Signer
+from pd2t_ros.models.manifest import Manifest
+from pd2t_ros.models.networks import NetworkFinder, NetworkLocator, NetworkScorer
+from pd2t_ros.models.pictorial import PictorialFinder, Texture
+from pd2t_ros.models.svm import SvmScorer
+
+MANIFEST, STATISTICS, CASCADE = "model.yaml", "statistics.npz", "cascade.npz"
+_BUNDLED = Path(__file__).parent
+
+
+def find_folder(name: str) -> Path:
+    bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{MANIFEST}")}
+    folder = bundled.get(name, Path(name).expanduser())
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"model {name} is neither {', '.join(sorted(bundled))} nor a folder with a {MANIFEST}"
+        )
+    return folder
+
+
+class Model:
+    """Each tool is loaded when first used, so that a node holds only its own."""
+
+    def __init__(self, name: str, device: str = "cpu") -> None:
+        self.folder, self._device = find_folder(name), device
+        self.manifest = read_document(Manifest, self.folder / MANIFEST)
+        self.markup = self.manifest.markup
+        self._arrays = arrays = Arrays(self.folder / STATISTICS)
+        self.shapes: Subspace = arrays.subspace("shape")
+        self.upright: np.ndarray = self.shapes.mean.reshape(-1, 2)
+        if len(self.upright) != self.markup.points:
+            raise InputError(
+                f"{self.folder / MANIFEST}: markup.points is {self.markup.points}, but "
+                f"{STATISTICS} was made for {len(self.upright)}"
+            )
+        self.signer = Signer(*(arrays[f"identity_{name}"] for name in Signer._fields))
+        self.texture = Texture(*(arrays[f"texture_{name}"] for name in Texture._fields))
+        self.parts = arrays["pictorial_parts"]
+        self.svm = SvmScorer(arrays["svm"])
+        # The 3D shape, with a span of 1, and how little each of its points moves with expression.
+        self.solid = arrays["solid"] if self.markup.head else None
+        self.rigidity = arrays["rigidity"] if self.markup.head else None
+
+    @cached_property
+    def finder(self) -> Finder:
+        if entry := self.manifest.detector:
+            return NetworkFinder(self.folder, entry, self._device)
+        appearance, shapes = self._arrays.subspace("pictorial"), self._arrays["pictorial_shapes"]
+        return PictorialFinder(appearance, shapes, self.texture, float(self._arrays["pictorial_least"]))
+
+    @cached_property
+    def locator(self) -> Locator:
+        if entry := self.manifest.localiser:
+            return NetworkLocator(self.folder, entry, self._device, self.markup, self.upright)
+        return CascadeLocator(self.cascade)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        entry = self.manifest.evaluator
+        return NetworkScorer(self.folder, entry, self._device) if entry else self.svm
+
+    @cached_property
+    def cascade(self) -> Cascade:
+        arrays = Arrays(self.folder / CASCADE)
+        return Cascade([read_level(i, arrays) for i in range(len(LEVELS))], self.shapes, self.solid)

@@ -1,0 +1,148 @@
+"""The ONNX detector, localiser and evaluator."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.maths.compiled import kernel
+from pd2t_ros.maths.views import View
+from pd2t_ros.models.fits import Fit, Sighting
+from pd2t_ros.models.manifest import (
+    GRID_FACES,
+    GRID_ORIGIN,
+    GRID_STRIDE,
+    DetectorEntry,
+    EvaluatorEntry,
+    LocaliserEntry,
+)
+from pd2t_ros.models.markup import Markup
+from pd2t_ros.models.runtime import Session, network_input
+
+EVALUATOR_MARGIN = 1.3
+_USUAL_ERROR = 0.025  # of the box, for a localiser that does not state its own
+
+
+class NetworkFinder:
+    def __init__(self, folder: Path, entry: DetectorEntry, device: str) -> None:
+        self._session, self._entry = Session(folder / entry.file, "detector", device), entry
+        self.sizes, self.tile = (entry.smallest, entry.largest), entry.size
+        self._fixed = sum(isinstance(extent, int) for extent in self._session.input_shape[1:]) > 1
+        self._least_logit = math.log(entry.threshold / (1 - entry.threshold))
+
+    def find(self, tile: np.ndarray) -> list[Sighting]:
+        if self._fixed or self._entry.output == "boxes":
+            tile = np.pad(tile, [(0, self.tile - extent) for extent in tile.shape])
+        output = self._session.run(network_input([tile], self._entry))[0]
+        grid = self._entry.output == "grid"
+        if not (output.ndim == 4 and output.shape[1] == 6 if grid else output.shape[-1] == 5):
+            raise InputError(f"detector.output: {self._entry.output} does not fit {output.shape}")
+        return self._from_grid(output[0]) if grid else self._from_boxes(output.reshape(-1, 5))
+
+    def _from_grid(self, cells: np.ndarray) -> list[Sighting]:
+        sightings = []
+        for row, column in zip(*(cells[0] > self._least_logit).nonzero(), strict=True):
+            logit, across, down, log_size, cos, sin = cells[:, row, column].tolist()
+            x, y = (GRID_ORIGIN + GRID_STRIDE * float(t) for t in (column + across, row + down))
+            box = Box(x, y, GRID_FACES[0] * math.exp(log_size), math.atan2(sin, cos))
+            sightings.append(Sighting(sigmoid(logit), box))
+        return sightings
+
+    def _from_boxes(self, rows: np.ndarray) -> list[Sighting]:
+        rows = rows[np.isfinite(rows).all(1) & (rows[:, 4] > self._entry.threshold)]
+        corners = rows[:, :4] * (self.tile if self._entry.units == "fraction" else 1)
+        return [
+            Sighting(score, Box((x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0 + y1 - y0) / 2))
+            for (x0, y0, x1, y1), score in zip(corners.tolist(), rows[:, 4].tolist(), strict=True)
+            if x1 > x0 and y1 > y0
+        ]
+
+
+class NetworkLocator:
+    def __init__(
+        self, folder: Path, entry: LocaliserEntry, device: str, markup: Markup, upright: np.ndarray
+    ) -> None:
+        self._session, self._entry = Session(folder / entry.file, "localiser", device), entry
+        self._upright, self._order = upright, markup.mirror_order() if markup.mirror else None
+        outputs = self._session.run(network_input([np.zeros((entry.size, entry.size))], entry))
+        if outputs[0].size != 2 * markup.points:
+            raise InputError(
+                f"markup.points is {markup.points}, but the localiser gives {outputs[0].size} numbers"
+            )
+        self._states_doubt = [output.size for output in outputs[1:]] == [markup.points] * 2
+
+    def locate(self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False) -> list[Fit]:
+        size, order = self._entry.size, self._order if mirror else None
+        boxes = [box.grown(self._entry.margin) for box in boxes]
+        crops = [view.crop(box, size) for view, box in zip(views, boxes, strict=True)]
+        points, errors, visibility = self._run(crops if order is None else [c[:, ::-1] for c in crops])
+        if order is not None:
+            points = points[:, order] * (-1, 1) + (size - 1, 0)
+            errors, visibility = errors[:, order], visibility[:, order]
+        fits = []
+        for index, box in enumerate(boxes):
+            placed = box.from_crop(points[index], size)
+            doubt = errors[index] * (box.size / size)
+            fits.append(Fit(placed, doubt, visibility[index], box_around(placed, self._upright)))
+        return fits
+
+    def _run(self, crops: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        entry, count = self._entry, len(crops)
+        outputs = self._session.run(network_input(crops, entry))
+        points = outputs[0].reshape(count, -1, 2)
+        if entry.output == "xxyy":
+            points = points.reshape(count, 2, -1).swapaxes(1, 2)
+        if entry.units != "pixels":
+            points = (points if entry.units == "fraction" else (points + 1) / 2) * entry.size - 0.5
+        if not math.isfinite(points.sum()):
+            raise InputError("localiser.file gives NaN or infinity; check its scale and offset")
+        if self._states_doubt:
+            return points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)
+        ones = np.ones(points.shape[:2], np.float32)
+        return points, ones * (_USUAL_ERROR * entry.size / entry.margin), ones
+
+
+class NetworkScorer:
+    def __init__(self, folder: Path, entry: EvaluatorEntry, device: str) -> None:
+        self._session, self._entry = Session(folder / entry.file, "evaluator", device), entry
+
+    def score(self, views: Sequence[View], fits: Sequence[Fit]) -> list[float]:
+        pairs = zip(views, fits, strict=True)
+        batch = np.array([evaluator_input(view, fit, self._entry.size) for view, fit in pairs])
+        logits = self._session.run(batch)[0].ravel().tolist()
+        of_logit, of_doubt, constant = self._entry.calibration
+        return [
+            sigmoid(of_logit * logit + of_doubt * log_doubt(fit) + constant)
+            for logit, fit in zip(logits, fits, strict=True)
+        ]
+
+
+def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:
+    """The crop round a fit, and the map of its points."""
+    box, planes = fit.box.grown(EVALUATOR_MARGIN), np.zeros((2, pixels, pixels), np.float32)
+    planes[0] = view.crop(box, pixels)
+    _mark(planes[1], box.to_crop(fit.points, pixels))
+    return planes
+
+
+def log_doubt(fit: Fit) -> float:
+    """The log of the localiser's expected error, against the usual one."""
+    mean = float(fit.uncertainty.sum()) / len(fit.uncertainty)
+    return math.log(mean / (_USUAL_ERROR * fit.box.size) + 1e-6)
+
+
+def sigmoid(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+@kernel
+def _mark(plane: np.ndarray, points: np.ndarray) -> None:
+    for index in range(len(points)):
+        x, y = points[index, 0], points[index, 1]
+        if 0 <= x < len(plane) - 1 and 0 <= y < len(plane) - 1:
+            for v in range(int(y), int(y) + 2):
+                for u in range(int(x), int(x) + 2):
+                    plane[v, u] += 4 * (1 - abs(u - x)) * (1 - abs(v - y))

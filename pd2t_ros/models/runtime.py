@@ -1,0 +1,66 @@
+"""Runs ONNX files on the CPU or on CUDA."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.models.manifest import NetworkEntry
+
+_CUDA = "CUDAExecutionProvider"
+onnxruntime.disable_telemetry_events()
+
+
+class Session:
+    """One network. `field` is its name in the manifest, for errors."""
+
+    def __init__(self, path: Path, field: str, device: str) -> None:
+        if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
+            raise InputError(
+                "device is cuda, but this ONNX Runtime has no CUDA; uninstall onnxruntime and "
+                "install onnxruntime-gpu"
+            )
+        options = onnxruntime.SessionOptions()
+        # The networks are too small to gain from threads, which would spin between frames.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        provider = _CUDA if device == "cuda" else "CPUExecutionProvider"
+        try:
+            self._session = onnxruntime.InferenceSession(os.fspath(path), options, [provider])
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise InputError(f"{field}.file: cannot load {path}: {_one_line(error)}") from error
+        if provider not in self._session.get_providers():
+            raise InputError("device is cuda, but CUDA did not start; check the driver and cuDNN")
+        self._session.disable_fallback()
+        self._field, self._input = field, self._session.get_inputs()[0]
+        self._outputs = [output.name for output in self._session.get_outputs()]
+        self.input_shape = self._input.shape
+        self._batched = not isinstance(self.input_shape[0], int)
+
+    def run(self, batch: np.ndarray) -> list[np.ndarray]:
+        """Each output, with the batch's length as its first axis."""
+        if len(batch) > 1 and not self._batched:
+            singles = [self.run(item[None]) for item in batch]
+            return [np.concatenate(output) for output in zip(*singles, strict=True)]
+        try:
+            return list(self._session.run(self._outputs, {self._input.name: batch}))
+        except Exception as error:
+            raise InputError(
+                f"{self._field}.size, channels and axes give an input of {list(batch.shape)}, and "
+                f"the network, which takes {self.input_shape}, says: {_one_line(error)}"
+            ) from error
+
+
+def network_input(crops: list[np.ndarray], entry: NetworkEntry) -> np.ndarray:
+    batch = np.array(crops, np.float32)
+    if (entry.scale, entry.offset) != (1, 0):
+        batch = batch * np.float32(entry.scale) + np.float32(entry.offset)
+    axis = 1 if entry.axes == "nchw" else 3
+    batch = batch[:, None] if axis == 1 else batch[..., None]
+    return batch.repeat(entry.channels, axis) if entry.channels > 1 else batch
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

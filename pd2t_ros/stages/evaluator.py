@@ -1,0 +1,74 @@
+"""Stage 4: scores each fit. Nothing is reported or learned from unless it is accepted here."""
+
+import cv2
+import numpy as np
+
+from pd2t_ros.models.fits import Fit, Sample, Scorer
+from pd2t_ros.models.folder import Model
+from pd2t_ros.settings import Settings
+from pd2t_ros.stages.lap import SAME_PLACE, Lap, Track
+from pd2t_ros.stages.method import method_of
+
+_NEWCOMER_ODDS = 10  # a new track needs this many times the odds of an old one
+_LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
+_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.3
+
+
+class Evaluator:
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self.settings, self._signer = settings, model.signer
+        self._scorer: Scorer = model.svm if method_of(settings).svm else model.scorer
+
+    def step(self, lap: Lap) -> Lap:
+        for track in lap.tracks:
+            track.confidence, track.accepted = 0.0, False
+        fitted = [(t, t.fit) for t in lap.tracks if t.fit and t.fit.box.size >= _LEAST_PIXELS]
+        if not fitted:
+            return lap
+        scores = self._scorer.score([track.view for track, _ in fitted], [fit for _, fit in fitted])
+        for (track, fit), score in zip(fitted, scores, strict=True):
+            track.confidence = score
+            shown = fit.visibility.sum() >= _LEAST_SHOWN * len(fit.visibility)
+            track.accepted = bool(shown) and score >= self._threshold(track)
+            if track.accepted:
+                self._take_sample(track, fit)
+        if len(fitted) > 1:
+            _reject_doubles([(track, fit) for track, fit in fitted if track.accepted])
+        return lap
+
+    def _threshold(self, track: Track) -> float:
+        least = self.settings.min_confidence
+        if track.sample is not None or track.given:
+            return least
+        return _NEWCOMER_ODDS * least / (_NEWCOMER_ODDS * least + 1 - least)
+
+    def _take_sample(self, track: Track, fit: Fit) -> None:
+        """Keep the portrait; if it shows someone else, as after a cut, the track loses its id."""
+        before, track.sample = track.sample, Sample.cut(track.view, fit)
+        if before is None or track.subject is None:
+            return
+        broken = track.lost_for or _likeness(before, track.sample) < _CONTINUOUS
+        if broken and self._signer.sign(before) @ self._signer.sign(track.sample) < _SAME_SUBJECT:
+            track.subject = None
+
+
+def _likeness(one: Sample, other: Sample) -> float:
+    """The correlation of two portraits' coarse detail: a quick test of continuity."""
+    middles = (sample.portrait[20:-20, 20:-20] for sample in (one, other))
+    a, b = (cv2.Laplacian(cv2.pyrDown(middle), cv2.CV_32F, ksize=3).ravel() for middle in middles)
+    return float(a @ b / np.sqrt((a @ a) * (b @ b) + 1))
+
+
+def _reject_doubles(accepted: list[tuple[Track, Fit]]) -> None:
+    """Of two tracks on one face, the one that has been on it all along keeps it."""
+
+    def claim(pair: tuple[Track, Fit]) -> tuple[bool, float, float]:
+        track, fit = pair
+        return track.subject is None, track.lost_for, track.box.distance(fit.box)
+
+    kept: list[Fit] = []
+    for track, fit in sorted(accepted, key=claim):
+        if any(fit.box.distance(other.box) < SAME_PLACE for other in kept):
+            track.accepted, track.given, track.sample = False, False, None
+        else:
+            kept.append(fit)

@@ -1,0 +1,83 @@
+"""Head pose, from a 3D shape that adapts to the subject."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pd2t_ros.camera import Camera
+from pd2t_ros.faces import Pose
+from pd2t_ros.maths.pose import refine_pose, weak_perspective
+from pd2t_ros.models.markup import Head
+
+_GAP = 8  # frames between adaptations
+_PRIOR = 4.0  # views that the generic shape counts for
+_KEPT = 0.99
+
+
+class HeadModel:
+    """Lengths are in spans; only the result is in metres."""
+
+    def __init__(self, solid: np.ndarray, rigidity: np.ndarray, head: Head) -> None:
+        self._generic = self._solid = solid
+        self._rigidity = rigidity
+        self._head, self._frames = head, 0
+        self._pose: np.ndarray | None = None
+        self._normal, self._pull = np.zeros((len(solid), 3, 3)), np.zeros((len(solid), 3, 1))
+
+    def restart(self) -> None:
+        self._pose = None
+
+    def pose(
+        self, points: np.ndarray, visibility: np.ndarray, camera: Camera, metres: float, learn: bool
+    ) -> Pose:
+        metres = metres or self._head.metres
+        rays, weights = camera.rays(points), self._rigidity * (visibility + 0.2)
+        fresh = self._pose is None or not self._pose[2, 3] > 0.5
+        pose = self._pose = self._guess(rays, weights) if fresh or self._pose is None else self._pose
+        refine_pose(self._solid, rays, weights, pose, 6 if fresh else 3)
+        self._frames += 1
+        if learn and self._frames % _GAP == 1:
+            self._adapt(rays, visibility, pose)
+        rotation, centre = pose[:, :3].copy(), pose[:, 3] * metres
+        return Pose(rotation, centre, centre + rotation @ (self._solid[self._head.origin] * metres))
+
+    def _guess(self, rays: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        rotation, scale, shift = weak_perspective(self._solid, rays, weights)
+        return np.ascontiguousarray(np.c_[rotation, np.r_[shift, 1] / max(scale, 1e-6)])
+
+    def _adapt(self, rays: np.ndarray, visibility: np.ndarray, pose: np.ndarray) -> None:
+        """Move each 3D point towards all the rays on which it has been seen."""
+        rotation, centre = pose[:, :3], pose[:, 3]
+        along = np.c_[rays, np.ones(len(rays))] @ rotation
+        along /= np.linalg.norm(along, axis=1, keepdims=True)
+        across = (np.eye(3) - along[:, :, None] * along[:, None]) * visibility[:, None, None]
+        self._normal = _KEPT * self._normal + across
+        self._pull = _KEPT * self._pull + across @ (-centre @ rotation - self._generic)[..., None]
+        change = np.linalg.solve(self._normal + _PRIOR * np.eye(3), self._pull)[..., 0]
+        # A shift, turn or growth of the whole would be a change of pose, not of shape.
+        self._solid = self._generic + change - (self._similarities @ change.ravel() @ self._moves).reshape(-1, 3)
+
+    @cached_property
+    def _moves(self) -> np.ndarray:
+        solid, axes = self._generic, np.eye(3)
+        moves = [solid, *(np.cross(axis, solid) for axis in axes), *(axis + 0 * solid for axis in axes)]
+        return np.reshape(moves, (7, -1))
+
+    @cached_property
+    def _similarities(self) -> np.ndarray:
+        weighted = self._moves * self._rigidity.repeat(3)
+        return np.linalg.solve(weighted @ self._moves.T, weighted)
+
+
+def at_depth(pose: Pose, points: np.ndarray, visibility: np.ndarray, depth: np.ndarray, camera: Camera) -> Pose:
+    """The pose scaled along its ray to the median depth under the visible points."""
+    zoom = np.array(depth.shape[::-1]) / (camera.width, camera.height)
+    cells = ((points[visibility > 0.5] + 0.5) * zoom).astype(int)
+    cells = cells[((cells >= 0) & (cells < depth.shape[::-1])).all(1)]
+    metres = depth[cells[:, 1], cells[:, 0]] * (1 if depth.dtype.kind == "f" else 0.001)
+    # Points on the outline may read the wall behind, and holes read 0 or NaN.
+    metres = metres[np.isfinite(metres) & (metres > 0)]
+    if len(metres) < max(len(points) // 4, 1):
+        return pose
+    scale = float(np.quantile(metres, 0.45)) / pose.centre[2]
+    return Pose(pose.rotation, pose.centre * scale, pose.origin * scale)

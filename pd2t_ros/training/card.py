@@ -1,0 +1,72 @@
+"""Measures a model on its held-out pictures, and writes its card."""
+
+import numpy as np
+
+from pd2t_ros.files import write_atomically
+from pd2t_ros.maths.boxes import diagonal
+from pd2t_ros.maths.views import grey_region
+from pd2t_ros.models.folder import Model
+from pd2t_ros.tracker import Tracker
+from pd2t_ros.training.dataset import Dataset
+from pd2t_ros.training.scenes import exact_fit, miss, perturbed
+
+_FAILURE = 0.08
+_CARD = """# {name}
+
+A pd2t_ros model of {points} points, with {tools}.
+
+## Terms
+
+{terms}
+
+## Data
+
+{counts}
+{credits}
+
+## Command
+
+    {command}
+
+## Figures
+
+On {held} labelled pictures that training left out, each shown to a new tracker. An error is the
+mean point distance over the diagonal of the true shape's box.
+
+| Figure | Value |
+|---|---|
+| Found, with an error of 8% or less | {found:.1%} |
+| Mean error of those found | {error:.2%} |
+| Evaluator's accuracy, true against perturbed shapes | {accuracy:.1%} |
+"""
+
+
+def write_card(data: Dataset, model: Model, command: str) -> None:
+    recipe, rng, errors, verdicts = data.recipe, np.random.default_rng(0), [], []
+    for image, points, weights, _ in data.validation:
+        faces = Tracker(mode="generic", model=str(model.folder)).update(image, 0)
+        distances = [np.linalg.norm(face.points - points, axis=1)[weights > 0].mean() for face in faces]
+        errors.append(min(distances, default=np.inf) / diagonal(points))
+        truth = exact_fit(points, data)
+        while miss(wrong := perturbed(truth, data, rng), truth) < _FAILURE:
+            pass
+        view = grey_region(image, *truth.box[:2], 4 * truth.box.size, 4 * truth.box.size)
+        of_true, of_wrong = model.scorer.score([view, view], [truth, wrong])
+        verdicts += [of_true >= 0.5, of_wrong < 0.5]
+    found = [error for error in errors if error <= _FAILURE]
+    kinds = {"labelled": "labelled", "taught": "model-labelled", "profiles": "profile"}
+    counts = [f"{len(group):,} {kinds[name]}" for name, group in data.groups.items() if group]
+    text = _CARD.format(
+        name=recipe.name,
+        points=recipe.markup.points,
+        tools="three small networks" if model.manifest.localiser else "no neural network",
+        terms=recipe.terms,
+        counts=f"Pictures trained on: {', '.join(counts)}, and {len(data.backgrounds):,} backgrounds.",
+        credits="".join(f"\n- {credit}" for credit in recipe.credits),
+        command=command,
+        held=len(errors),
+        found=len(found) / len(errors),
+        error=np.mean(found or [np.nan]),
+        accuracy=np.mean(verdicts),
+    )
+    write_atomically(model.folder / "README.md", text.encode())

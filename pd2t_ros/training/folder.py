@@ -1,0 +1,76 @@
+"""Makes a whole model folder from a recipe."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.files import write_atomically
+from pd2t_ros.maths.mixture import farthest
+from pd2t_ros.models.arrays import save_arrays
+from pd2t_ros.models.cascade import CascadeLocator, level_arrays
+from pd2t_ros.models.fits import Locator
+from pd2t_ros.models.folder import CASCADE, MANIFEST, STATISTICS, Model
+from pd2t_ros.models.manifest import FORMAT, Manifest
+from pd2t_ros.models.networks import NetworkLocator
+from pd2t_ros.models.pictorial import PARTS
+from pd2t_ros.training import classic, statistics
+from pd2t_ros.training.card import write_card
+from pd2t_ros.training.dataset import Dataset, load_dataset
+from pd2t_ros.training.recipe import Recipe
+
+
+def train(recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, command: str) -> None:
+    """`work` holds the checkpoints, from which a second run goes on."""
+    if (folder / MANIFEST).exists():
+        raise InputError(f"{folder} holds a model already; choose another --out, or remove it")
+    for path in (folder, work):
+        path.mkdir(parents=True, exist_ok=True)
+    entries: dict[str, Any] = {}
+    if deep:
+        try:
+            from pd2t_ros.training.deep import train_networks
+        except ImportError as error:
+            raise InputError(f"training needs {error.name}: install the train extra, or use --classic") from error
+    data = load_dataset(recipe, root, work)
+    if deep:
+        entries = train_networks(data, folder, work)
+    manifest = Manifest(FORMAT, recipe.name, recipe.markup, **entries)
+    write_statistics(data, manifest, folder)
+    write_manifest(manifest, folder)
+    write_card(data, Model(str(folder)), command)
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    text = yaml.safe_dump(dataclasses.asdict(manifest), sort_keys=False, default_flow_style=None, width=100)
+    write_atomically(folder / MANIFEST, text.encode())
+
+
+def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
+    rng, markup = np.random.default_rng(data.recipe.seed), manifest.markup
+    shapes, parts = statistics.shape_subspace(data), np.array(farthest(data.upright, PARTS))
+    texture = statistics.learn_texture(data.backgrounds, rng)
+    groups: dict[str, Any] = {"shape": shapes, "texture": texture}
+    groups["identity"] = statistics.learn_signer(data, rng)
+    arrays: dict[str, Any] = {"pictorial_parts": parts}
+    if markup.head:
+        head = statistics.learn_head(statistics.labelled_shapes(data), markup.head)
+        arrays["solid"], arrays["rigidity"] = head
+
+    cascade = classic.train_cascade(data, shapes, arrays.get("solid"), rng)
+    levels = (level_arrays(index, level) for index, level in enumerate(cascade.levels))
+    save_arrays(folder / CASCADE, {name: array for level in levels for name, array in level.items()})
+    locator: Locator = CascadeLocator(cascade)
+    if manifest.localiser:
+        locator = NetworkLocator(folder, manifest.localiser, "cpu", markup, data.upright)
+    arrays["svm"] = classic.train_svm(data, locator, rng).weights
+
+    pictorial, arrays["pictorial_least"] = classic.train_pictorial(data, parts, texture, rng)
+    groups["pictorial"] = pictorial.appearance
+    arrays["pictorial_shapes"] = np.array(pictorial.shapes, np.float32)[:300]
+    for prefix, group in groups.items():
+        arrays |= {f"{prefix}_{name}": value for name, value in group._asdict().items()}
+    save_arrays(folder / STATISTICS, arrays)
