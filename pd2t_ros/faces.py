@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pd2t_ros.maths.boxes import Box
+
 
 class Pose(NamedTuple):
     """In metres, in the camera's optical frame: x right, y down, z forward."""
@@ -21,6 +23,7 @@ class Face:
     confidence: float  # the probability that the points lie on a face
     visibility: np.ndarray  # for each point, from 0 (covered or out of frame) to 1
     uncertainty: np.ndarray  # for each point, the localiser's expected error in pixels
+    box: Box  # the rolled square round the points: x, y of its centre, size, roll
     pose: Pose | None = None
     name: str = ""  # of a person who was loaded or saved
     given: bool = False  # the points are the user's own labels

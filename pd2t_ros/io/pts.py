@@ -1,11 +1,15 @@
 """The .pts files of 300-W and 300-VW, whose pixels count from 1."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.faces import Face
+from pd2t_ros.io.frames import Frame, files_in
+from pd2t_ros.io.marks import Marks, frame_of
 from pd2t_ros.io.text import parse_number, read_text
 
 
@@ -32,3 +36,30 @@ def read_pts(path: Path) -> np.ndarray:
 def write_pts(path: Path, points: np.ndarray) -> None:
     rows = "".join(f"{x:.3f} {y:.3f}\n" for x, y in (points + 1).tolist())
     path.write_text(f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n")
+
+
+def read_pts_folder(folder: Path, pictures: Mapping[str, int]) -> Marks:
+    """One subject's files, here or in annot/; or several subjects', in face_<id>/."""
+    marks = Marks(folder)
+    places = [("0", folder / "annot" if (folder / "annot").is_dir() else folder)]
+    places += [(path.name[5:], path) for path in sorted(folder.glob("face_*")) if path.is_dir()]
+    for id, place in places:
+        for path in files_in(place, ".pts"):
+            marks.add(frame_of(path.name, pictures, folder), id, read_pts(path))
+    if not marks.frames:
+        raise InputError(f"{folder} holds no .pts files")
+    return marks
+
+
+class PtsWriter:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(exist_ok=True)
+
+    def write(self, frame: Frame, faces: Sequence[Face]) -> None:
+        for face in faces:
+            (place := self._folder / f"face_{face.id}").mkdir(exist_ok=True)
+            write_pts(place / f"{Path(frame.file).stem or format(frame.number, '06')}.pts", face.points)
+
+    def close(self) -> None:
+        """Each file is whole as soon as it is written."""

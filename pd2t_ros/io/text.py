@@ -1,14 +1,20 @@
 """Text and numbers as people's tools save them."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 from pd2t_ros.errors import InputError
 
 
 def read_text(path: Path) -> str:
+    return "".join(read_lines(path))
+
+
+def read_lines(path: Path) -> Iterator[str]:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            yield from file
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeError as error:

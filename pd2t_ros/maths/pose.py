@@ -77,3 +77,9 @@ def quaternion(rotation: np.ndarray) -> np.ndarray:
     )
     row = products[products.diagonal().argmax()]
     return np.asarray(row / math.copysign(math.hypot(*row), row[3]))
+
+
+def rotation_of(x: float, y: float, z: float, w: float) -> np.ndarray:
+    """The matrix of a unit quaternion."""
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.asarray(np.eye(3) + 2 * w * cross + 2 * cross @ cross)

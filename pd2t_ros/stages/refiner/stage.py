@@ -65,7 +65,7 @@ class Refiner:
         points = person.steadier.steady(points, fit, lap.elapsed, settings.smoothing * self._method.smoothing)
         trusted = learning and track.confidence >= settings.learn_confidence
         pose = self._pose(person.head, points, fit, lap, trusted) if person.head else None
-        return Face(id, points, track.confidence, fit.visibility, fit.uncertainty, pose, lap.subjects.get(id, ""))
+        return Face(id, points, track.confidence, fit.visibility, fit.uncertainty, fit.box, pose, lap.subjects.get(id, ""))
 
     def _pose(self, head: HeadModel, points: np.ndarray, fit: Fit, lap: Lap, learn: bool) -> Pose:
         camera = camera_of(lap.camera, lap.width, lap.height, self.settings)

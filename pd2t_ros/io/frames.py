@@ -1,0 +1,56 @@
+"""What every kind of recording gives."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from pd2t_ros.camera import Camera
+from pd2t_ros.errors import InputError
+
+
+class Frame(NamedTuple):
+    number: int  # from 1, counted from the recording's start whatever part is read
+    seconds: float
+    image: np.ndarray
+    stamp: int | None = None  # a bag's, in nanoseconds
+    frame_id: str = "camera_optical_frame"
+    camera: Camera | None = None
+    file: str = ""  # the picture's name, in a folder of frames
+
+
+class Part(NamedTuple):
+    """Which frames to read."""
+
+    start: float = 0.0
+    end: float = math.inf
+    topic: str | None = None
+    rate: float = 30.0  # of pictures, which have no times
+
+
+class Source(Protocol):
+    @property
+    def length(self) -> int | None:
+        """About how many frames the whole recording has."""
+
+    def frames(self) -> Iterator[Frame]:
+        """Read from the start; after a damaged recording's last good frame, raise `Damaged`."""
+
+
+class Damaged(InputError):
+    """Part of a recording cannot be read; the frames given before this are good."""
+
+
+def natural_order(path: Path) -> list[tuple[int, str]]:
+    """A sort key that puts frame2 before frame10."""
+    pieces = re.split(r"([0-9]+)", path.as_posix().casefold())
+    return [(int(piece), "") if index % 2 else (0, piece) for index, piece in enumerate(pieces)]
+
+
+def files_in(folder: Path, *suffixes: str) -> list[Path]:
+    """In natural order, without the hidden files that some systems leave beside each real one."""
+    found = (path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != ".")
+    return sorted(found, key=natural_order)

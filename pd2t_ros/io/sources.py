@@ -1,0 +1,61 @@
+"""Tells which kind of recording a path is."""
+
+import re
+from pathlib import Path
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.io import pictures
+from pd2t_ros.io.frames import Part, Source, files_in, natural_order
+
+BAG_FILES = (".mcap", ".db3", ".zstd")
+VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
+
+
+def is_bag(path: Path) -> bool:
+    if path.is_dir():
+        return bool(files_in(path, *BAG_FILES))
+    return path.suffix.lower() in (".bag", *BAG_FILES) or path.name == "metadata.yaml"
+
+
+def open_source(path: Path, part: Part) -> Source:
+    if not (part.rate > 0 and 0 <= part.start < part.end):
+        raise InputError("--start must be 0 or more and before --end, and --fps above 0")
+    if (camera := re.fullmatch(r"(/dev/video)?([0-9]{1,3})", str(path))) and (camera[1] or not path.exists()):
+        return pictures.LiveCamera(int(camera[2]), part)
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(f"{path} is empty")
+    # PyAV and rosbags each take a while to import, so only the one in use is.
+    if is_bag(path):
+        from pd2t_ros.io.bag_images import BagImages
+
+        return BagImages(path, part)
+    if part.topic:
+        raise InputError(f"--topic is for bags, and {path} is not one")
+    if not path.is_dir():
+        if path.suffix.lower() in pictures.SUFFIXES:
+            return pictures.Pictures([path], part)
+        from pd2t_ros.io.video import Video
+
+        return Video(path, part)
+    if not (paths := files_in(path, *pictures.SUFFIXES)):
+        raise InputError(f"{path} holds no pictures and is no bag; for a folder of recordings, add --out DIR")
+    return pictures.Pictures(paths, part)
+
+
+def recordings_under(folder: Path, skipped: Path | None = None) -> list[Path]:
+    """Videos, bags and folders of frames, at any depth."""
+    if skipped and folder.resolve() == skipped.resolve():
+        return []
+    storage = files_in(folder, *BAG_FILES)
+    split = len({re.sub(r"_[0-9]+\..*", "", file.name) for file in storage}) == 1
+    if storage and (split or (folder / "metadata.yaml").exists()) and not files_in(folder, ".bag", *VIDEOS):
+        return [folder]
+    found = files_in(folder, ".bag", *BAG_FILES, *VIDEOS)
+    if not found and files_in(folder, *pictures.SUFFIXES):
+        found = [folder]
+    for child in folder.iterdir():
+        if child.is_dir() and not child.is_symlink() and child.name[0] != ".":
+            found += recordings_under(child, skipped)
+    return sorted(found, key=natural_order)

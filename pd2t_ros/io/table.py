@@ -1,0 +1,130 @@
+"""CSV: ours is written with OpenFace's column names; ours, OpenFace's and boxes are read."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, takewhile
+from pathlib import Path
+
+import numpy as np
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.faces import Face
+from pd2t_ros.io.frames import Frame
+from pd2t_ros.io.marks import Marks
+from pd2t_ros.io.text import parse_number, read_lines
+from pd2t_ros.maths.pose import euler_xyz
+
+_POSE = [f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz"]
+_BOXES = (("x", "y", "w", "h"), ("x", "y", "width", "height"))
+
+
+class CsvWriter:
+    """Each frame is one write, so a killed run leaves whole rows."""
+
+    def __init__(self, path: Path, points: int) -> None:
+        self._file, self._count = path.open("w", encoding="utf-8", newline="", buffering=1), points
+        names = [f"{name}_{index}" for name in ("x", "y", "visibility") for index in range(points)]
+        first = ["frame", "face_id", "timestamp", "confidence", "success", *_POSE]
+        self._file.write(",".join([*first, *names, "stamp_sec", "stamp_nanosec", "given", "name"]) + "\n")
+        self._numbers = ",".join(["%.3f"] * (2 * points) + ["%.2f"] * points)
+
+    def write(self, frame: Frame, faces: Sequence[Face]) -> None:
+        stamp = "," if frame.stamp is None else "{},{}".format(*divmod(frame.stamp, 10**9))
+        rows = [
+            f"{frame.number},{face.id},{frame.seconds:.6f},{face.confidence:.4f},1,{_pose_cells(face)},"
+            f"{self._point_cells(face)},{stamp},{face.given:d},{_text_cell(face.name)}\n"
+            for face in faces
+        ]
+        blanks = "," * (len(_POSE) + 3 * self._count)
+        self._file.write("".join(rows) or f"{frame.number},,{frame.seconds:.6f},0,0{blanks},{stamp},0,\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _point_cells(self, face: Face) -> str:
+        cells = self._numbers % (*face.points.T.ravel().tolist(), *face.visibility.tolist())
+        return cells.replace("nan", "")
+
+
+def _pose_cells(face: Face) -> str:
+    if face.pose is None:
+        return "," * (len(_POSE) - 1)
+    values = *(1000 * face.pose.centre).tolist(), *euler_xyz(face.pose.rotation)
+    return "{:.1f},{:.1f},{:.1f},{:.4f},{:.4f},{:.4f}".format(*values)
+
+
+def _text_cell(text: str) -> str:
+    """Quoted, and never a formula to a spreadsheet."""
+    guard = "'" if text.lstrip()[:1] in tuple("=+-@") or text[:1] in tuple("\t\r") else ""
+    return '"{}"'.format(guard + " ".join(text.splitlines()).replace('"', '""')) if text else ""
+
+
+def read_table(path: Path) -> Marks:
+    marks, rows = Marks(path), _rows(path)
+    _, header = next(rows, (0, []))
+    if header and all(re.fullmatch(r"[-+0-9.,e]+|nan", cell, re.IGNORECASE) for cell in header):
+        # OTB's boxes: x, y, w, h on a line a frame, with pixels counted from 1.
+        for frame, (line, cells) in enumerate(chain([(1, header)], rows), 1):
+            numbers = [parse_number(cell, f"{path}, line {line}") for cell in cells if cell]
+            if len(numbers) != 4:
+                raise InputError(f"{path}, line {line}: with no header, each line must be x, y, w, h")
+            marks.add(frame, "0", _corners(np.array(numbers)) - 1)
+        return marks
+    names = [cell.strip() for cell in header]
+    # OpenFace has x_0 in pixels and then X_0 in millimetres, so the first of a name counts.
+    columns = {name.casefold(): index for index, name in reversed(list(enumerate(names)))}
+    wanted = _coordinate_columns(columns, path)
+    for line, cells in rows:
+        where = f"{path}, line {line}"
+        if len(cells) <= max(wanted) and _number(cells, columns, "success", 1, where):
+            raise InputError(f"{where} has {len(cells)} cells, and the header {len(names)}")
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(f"{where} has more cells than the header; are its decimals commas?")
+        frame_number = _number(cells, columns, "frame", math.nan, where)
+        if not frame_number.is_integer():
+            raise InputError(f"{where}: frame must be a whole number")
+        marks.note_frame(frame := int(frame_number), _number(cells, columns, "timestamp", math.nan, where))
+        if _number(cells, columns, "success", 1, where):
+            values = np.array([parse_number(cells[index], where) for index in wanted])
+            points = values.reshape(2, -1).T if "x_0" in columns else _corners(values)
+            id = cells[columns["face_id"]].strip() if columns.get("face_id", math.inf) < len(cells) else ""
+            marks.add(frame, id or "0", points, _number(cells, columns, "confidence", math.nan, where))
+        if not math.isnan(seconds := _number(cells, columns, "stamp_sec", math.nan, where)):
+            marks.stamps[frame] = int(seconds) * 10**9 + int(_number(cells, columns, "stamp_nanosec", 0, where))
+    return marks
+
+
+def _number(cells: list[str], columns: dict[str, int], name: str, default: float, where: str) -> float:
+    cell = cells[columns[name]].strip().casefold() if columns.get(name, math.inf) < len(cells) else ""
+    return float({"": default, "true": 1, "false": 0}[cell]) if cell in ("", "true", "false") else parse_number(cell, where)
+
+
+def _coordinate_columns(columns: dict[str, int], path: Path) -> list[int]:
+    points = len(list(takewhile(lambda index: f"x_{index}" in columns, count())))
+    layouts = [[f"{axis}_{index}" for axis in "xy" for index in range(points)]] if points else _BOXES
+    for layout in layouts:
+        if columns.keys() >= {"frame", *layout}:
+            return [columns[name] for name in layout]
+    raise InputError(f"{path} needs a header with frame, and x_0.., y_0.. or x, y, w, h")
+
+
+def _corners(box: np.ndarray) -> np.ndarray:
+    return np.array([box[:2], box[:2] + box[2:]]) if (box[2:] > 0).all() else np.full((2, 2), np.nan)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Numbered rows from the header on, split as the header is, without the empty ones."""
+    lines = enumerate(read_lines(path), 1)
+    for number, line in lines:
+        words = re.split(r'[\s,;|"]+', line.casefold().strip(' \t\r\n,;|"'))
+        if ("frame" in words and {"x", "x_0"} & set(words)) or (len(words) >= 4 and not re.search("[a-df-z]", line.casefold().replace("nan", ""))):
+            separator = next((mark for mark in "\t;|," if mark in line), " ")
+            texts = chain([line], (text for _, text in lines))
+            reader = csv.reader((text.strip("\r\n ") for text in texts), delimiter=separator, skipinitialspace=True)
+            try:
+                yield from ((number + reader.line_num - 1, cells) for cells in reader if "".join(cells).strip())
+            except csv.Error as error:
+                raise InputError(f"{path}, line {number + reader.line_num - 1}: {error}") from error
+            return
