@@ -67,4 +67,4 @@ augmentation:
   # Training covers the hulls of these points: a mask, and dark glasses.
   covers: [[2, 4, 6, 8, 10, 12, 14, 29], [3, 5, 8, 11, 13, 33], [17, 19, 24, 26, 15, 29, 1]]
 
-steps: {localiser: 26000, detector: 12000, evaluator: 6000}
+steps: {localiser: 40000, detector: 12000, evaluator: 6000}

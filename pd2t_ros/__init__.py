@@ -1,11 +1,11 @@
 """Tracks facial landmarks and head pose, and learns each person while it watches.
 
-    from pd2t_ros import Tracker
+from pd2t_ros import Tracker
 
-    tracker = Tracker()
-    for seconds, image in frames:
-        for face in tracker.update(image, seconds):
-            print(face.id, face.points, face.confidence)
+tracker = Tracker()
+for seconds, image in frames:
+    for face in tracker.update(image, seconds):
+        print(face.id, face.points, face.confidence)
 """
 
 from importlib import import_module
@@ -16,14 +16,22 @@ if TYPE_CHECKING:
     from pd2t_ros.camera import Camera
     from pd2t_ros.errors import InputError
     from pd2t_ros.faces import Face, Pose
+    from pd2t_ros.jobs.track import track_recording
     from pd2t_ros.tracker import Tracker
 
-__all__ = ["Camera", "Face", "InputError", "Pose", "Tracker"]
+__all__ = ["Camera", "Face", "InputError", "Pose", "Tracker", "track_recording"]
 __version__ = "0.1.0"
 
 # Run from the checkout, this folder hides the installed package and its generated msg/ and srv/.
 __path__ = extend_path(__path__, __name__)
-_HOMES = {"Camera": "camera", "Face": "faces", "InputError": "errors", "Pose": "faces", "Tracker": "tracker"}
+_HOMES = {
+    "Camera": "camera",
+    "Face": "faces",
+    "InputError": "errors",
+    "Pose": "faces",
+    "Tracker": "tracker",
+    "track_recording": "jobs.track",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -27,10 +27,16 @@ class Camera:
 
     def __post_init__(self) -> None:
         sizes = self.width, self.height, self.fx, self.fy
-        if not (math.isfinite(sum([*sizes, self.cx, self.cy, *self.distortion])) and min(sizes) > 0):
-            raise InputError("the camera's size and focal lengths must be positive, and all else finite")
+        if not (
+            math.isfinite(sum([*sizes, self.cx, self.cy, *self.distortion])) and min(sizes) > 0
+        ):
+            raise InputError(
+                "the camera's size and focal lengths must be positive, and all else finite"
+            )
         if any(self.distortion) and len(self.distortion) not in _COEFFICIENTS[self.fisheye]:
-            raise InputError(f"no distortion model of this kind has {len(self.distortion)} coefficients")
+            raise InputError(
+                f"no distortion model of this kind has {len(self.distortion)} coefficients"
+            )
 
     @staticmethod
     def from_field_of_view(width: int, height: int, degrees: float) -> "Camera":
@@ -62,10 +68,16 @@ class Camera:
         try:
             fx, _, cx, _, fy, cy, *_ = map(float, content["camera_matrix"]["data"])
             size = int(content["image_width"]), int(content["image_height"])
-            distortion = tuple(map(float, content.get("distortion_coefficients", {}).get("data", ())))
-            return Camera(*size, fx, fy, cx, cy, distortion, content.get("distortion_model") == "equidistant")
+            distortion = tuple(
+                map(float, content.get("distortion_coefficients", {}).get("data", ()))
+            )
+            return Camera(
+                *size, fx, fy, cx, cy, distortion, content.get("distortion_model") == "equidistant"
+            )
         except KeyError as error:
-            raise InputError(f"{path} is not a ROS camera calibration: it has no {error}") from error
+            raise InputError(
+                f"{path} is not a ROS camera calibration: it has no {error}"
+            ) from error
         except (AttributeError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a ROS camera calibration: {error}") from error
 
@@ -75,7 +87,9 @@ class Camera:
             return self
         x, y = width / self.width, height / self.height
         cx, cy = (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5
-        return replace(self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=cx, cy=cy)
+        return replace(
+            self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=cx, cy=cy
+        )
 
     def rays(self, points: np.ndarray) -> np.ndarray:
         """Where the rays through (n, 2) pixels meet the plane z = 1."""

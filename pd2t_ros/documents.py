@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import types
 import typing
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,16 +52,23 @@ def convert(kind: Any, value: Any, name: str) -> Any:
         return float(value)
     if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
         wanted = {dict: "a mapping", int: "a whole number", float: "a number", str: "text"}
-        raise InputError(f"{name} is {value!r}; it must be {wanted.get(kind, 'a ' + kind.__name__)}")
+        raise InputError(
+            f"{name} is {value!r}; it must be {wanted.get(kind, 'a ' + kind.__name__)}"
+        )
     return value
+
+
+def check_names(names: Iterable[Any], known: Collection[str], prefix: str = "") -> None:
+    for name in names:
+        if name not in known:
+            near = difflib.get_close_matches(str(name), known, 1)
+            advice = f"did you mean {near[0]}?" if near else f"use {', '.join(known)}"
+            raise InputError(f"{prefix}{name} is not known; {advice}")
 
 
 def _build(kind: Any, values: dict[Any, Any], name: str) -> Any:
     hints, prefix = typing.get_type_hints(kind), f"{name}." if name else ""
-    for key in values.keys() - hints.keys():
-        near = difflib.get_close_matches(str(key), hints, 1)
-        advice = f"did you mean {near[0]}?" if near else f"use {', '.join(hints)}"
-        raise InputError(f"{prefix}{key} is not known; {advice}")
+    check_names(values, hints, prefix)
     for field in dataclasses.fields(kind):
         required = field.default is field.default_factory is dataclasses.MISSING
         if required and field.name not in values:

@@ -11,7 +11,9 @@ from pd2t_ros.maths.boxes import Box
 class Pose(NamedTuple):
     """In metres, in the camera's optical frame: x right, y down, z forward."""
 
-    rotation: np.ndarray  # 3 x 3; the identity for an upright head that faces along the optical axis
+    rotation: (
+        np.ndarray
+    )  # 3 x 3; the identity for an upright head that faces along the optical axis
     centre: np.ndarray  # the mean of the head's points
     origin: np.ndarray  # the markup's origin; for face68 the sellion, between the eyes
 

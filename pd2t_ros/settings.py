@@ -1,7 +1,8 @@
 """Every setting, declared once. The CLI, the ROS parameters and the docs' table come from here."""
 
-from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from dataclasses import Field, asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar, cast, get_args
 
 from pd2t_ros.documents import convert
 from pd2t_ros.errors import InputError
@@ -10,9 +11,28 @@ T = TypeVar("T")
 MOST_PIXELS, MOST_FACES = 64_000_000, 64
 
 
-def setting(default: T, text: str, limits: tuple[float, float] | None = None, live: bool = False) -> T:
+def setting(
+    default: T, text: str, limits: tuple[float, float] | None = None, live: bool = False
+) -> T:
     """`live` settings can change while the nodes run."""
     return field(default=default, metadata={"text": text, "limits": limits, "live": live})
+
+
+def settings_of(kind: type[T], values: dict[str, Any]) -> T:
+    """Check names and types, with errors that name the setting."""
+    # YAML makes numbers of `rotation: 90` and of a folder named 2027.
+    texts = [each.name for each in fields(cast(Any, kind)) if isinstance(each.default, str)]
+    as_text = {
+        name: str(values[name]) for name in texts if isinstance(values.get(name), int | Path)
+    }
+    return cast(T, convert(kind, values | as_text, ""))
+
+
+def described(each: Field[Any]) -> str:
+    """A setting's text, with its range or choices."""
+    limits, choices = each.metadata["limits"], get_args(each.type)
+    allowed = "{:,.8g} to {:,.8g}".format(*limits) if limits else ", ".join(choices)
+    return str(each.metadata["text"]) + (f" ({allowed})" if allowed else "")
 
 
 def check_limits(settings: Any) -> None:
@@ -25,42 +45,87 @@ def check_limits(settings: Any) -> None:
 @dataclass(frozen=True)
 class Settings:
     mode: Literal["generic", "online", "offline"] = setting(
-        "online", "generic learns nothing; online learns as it goes; offline sees the whole clip first."
+        "online",
+        "generic learns nothing; online learns as it goes; offline sees the whole clip first.",
     )
-    model: str = setting("face68", "A bundled model (face68, cat9) or a model folder.")
+    model: str = setting(
+        "face68",
+        "A bundled model (face68, cat9), a model folder, or none to learn from --init alone.",
+    )
     device: Literal["cpu", "cuda"] = setting("cpu", "Where the networks run.")
-    preset: Literal["default", "paper"] = setting("default", "paper follows PD²T's published schedule, sizes and SVM, and does not smooth.")
-    refiner: Literal["aam", "cascade", "both", "none"] = setting("aam", "The person-specific model that improves each fit.")
-    adapt: Literal["both", "representation", "regressors", "none"] = setting("both", "What the cascade refiner adapts to each person.")
-    max_faces: int = setting(16, "The most faces tracked at once.", (1, MOST_FACES), live=True)
-    smallest_face: float = setting(0.05, "The smallest face searched for, as a share of the frame's shorter side.", (0.005, 1.0), live=True)
-    min_confidence: float = setting(0.5, "A face whose confidence is lower is not reported.", (0.0, 1.0), live=True)
-    learn_confidence: float = setting(0.9, "Nothing learns from a fit whose confidence is lower.", (0.0, 1.0), live=True)
-    smoothing: float = setting(1.0, "The strength of the output filter; 0 turns it off.", (0.0, 4.0), live=True)
-    coast: float = setting(0.5, "Seconds for which a box is followed after its face is lost.", (0.0, 10.0), live=True)
-    forget_after: float = setting(300.0, "Seconds after which an absent person is forgotten, unless loaded by name.", (0.0, 1e7), live=True)
-    max_absent: int = setting(64, "The most absent people remembered; the longest gone is forgotten first.", (0, 1000), live=True)
-    generic_detector: bool = setting(True, "Search for newcomers. Without it, tracks start from given boxes and known people.", live=True)
-    pictorial_detector: bool = setting(True, "Search for lost people with their own pictorial models.", live=True)
-    rotation: Literal["auto", "0", "90", "180", "270"] = setting(
-        "auto", "Degrees clockwise by which upright faces appear turned; auto tries each until it finds a near face."
+    preset: Literal["default", "paper"] = setting(
+        "default", "paper follows PD²T's published schedule, sizes and SVM, and does not smooth."
     )
-    field_of_view: float = setting(60.0, "Degrees across the frame's longer side, used for pose when there is no calibration.", (1.0, 170.0), live=True)
-    head_size: float = setting(0.0, "Metres between the outer eye corners, on which range rests; 0 takes the model's (face68: 0.09).", (0.0, 10.0), live=True)
-    iterations: int = setting(2, "Offline: rounds of learning the AAM and fitting its samples again.", (0, 20))
+    refiner: Literal["aam", "cascade", "both", "none"] = setting(
+        "aam", "The person-specific model that improves each fit."
+    )
+    adapt: Literal["both", "representation", "regressors", "none"] = setting(
+        "both", "What the cascade refiner adapts to each person."
+    )
+    max_faces: int = setting(16, "The most faces tracked at once.", (1, MOST_FACES), live=True)
+    smallest_face: float = setting(
+        0.05,
+        "The smallest face searched for, as a share of the frame's shorter side.",
+        (0.005, 1.0),
+        live=True,
+    )
+    min_confidence: float = setting(
+        0.5, "A face whose confidence is lower is not reported.", (0.0, 1.0), live=True
+    )
+    learn_confidence: float = setting(
+        0.9, "Nothing learns from a fit whose confidence is lower.", (0.0, 1.0), live=True
+    )
+    smoothing: float = setting(
+        1.0, "The strength of the output filter; 0 turns it off.", (0.0, 4.0), live=True
+    )
+    coast: float = setting(
+        0.5, "Seconds for which a box is followed after its face is lost.", (0.0, 10.0), live=True
+    )
+    forget_after: float = setting(
+        300.0,
+        "Seconds after which an absent person is forgotten, unless loaded by name.",
+        (0.0, 1e7),
+        live=True,
+    )
+    max_absent: int = setting(
+        64,
+        "The most absent people remembered; the longest gone is forgotten first.",
+        (0, 1000),
+        live=True,
+    )
+    generic_detector: bool = setting(
+        True,
+        "Search for newcomers. Without it, tracks start from given boxes and known people.",
+        live=True,
+    )
+    pictorial_detector: bool = setting(
+        True, "Search for lost people with their own pictorial models.", live=True
+    )
+    rotation: Literal["auto", "0", "90", "180", "270"] = setting(
+        "auto",
+        "Degrees clockwise by which upright faces appear turned; auto tries each until it finds a near face.",
+    )
+    field_of_view: float = setting(
+        60.0,
+        "Degrees across the frame's longer side, used for pose when there is no calibration.",
+        (1.0, 170.0),
+        live=True,
+    )
+    head_size: float = setting(
+        0.0,
+        "Metres between the outer eye corners, on which range rests; 0 takes the model's (face68: 0.09).",
+        (0.0, 10.0),
+        live=True,
+    )
+    iterations: int = setting(
+        2, "Offline: rounds of learning the AAM and fitting its samples again.", (0, 20)
+    )
 
     def __post_init__(self) -> None:
         check_limits(self)
-
-    @staticmethod
-    def of(values: dict[str, Any]) -> "Settings":
-        """Check names and types, with errors that name the setting."""
-        as_text = {name: str(values[name]) for name in ("model", "rotation") if name in values}
-        settings: Settings = convert(Settings, values | as_text, "")
-        return settings
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         for each in fields(self):
             if each.name in changes and not each.metadata["live"]:
                 raise InputError(f"{each.name} cannot change while the tracker runs")
-        return Settings.of(asdict(self) | changes)
+        return settings_of(Settings, asdict(self) | changes)

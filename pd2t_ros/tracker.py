@@ -13,7 +13,7 @@ from pd2t_ros.io.people import load_person, save_person
 from pd2t_ros.io.pixels import as_frame
 from pd2t_ros.maths.boxes import box_of
 from pd2t_ros.models.folder import Model
-from pd2t_ros.settings import Settings
+from pd2t_ros.settings import MOST_FACES, Settings, settings_of
 from pd2t_ros.stages.box_tracker import BoxTracker
 from pd2t_ros.stages.detector import Detector
 from pd2t_ros.stages.evaluator import Evaluator
@@ -49,16 +49,23 @@ class Tracker:
     """Follows the faces in one camera's frames. Keywords are the settings of docs/parameters.md."""
 
     def __init__(
-        self, mode: str = "online", model: str | Path = "face68", *, camera: Camera | None = None, **settings: Any
+        self,
+        mode: str = "online",
+        model: str | Path = "face68",
+        *,
+        camera: Camera | None = None,
+        **settings: Any,
     ) -> None:
-        self._settings = Settings.of({"mode": mode, "model": model, **settings})
+        self._settings = settings_of(Settings, {"mode": mode, "model": model, **settings})
         if mode == "offline":
-            raise InputError("offline needs the whole clip: use pd2t_ros.offline.track_offline, or pd2t track")
+            raise InputError("offline needs the whole clip: use track_recording, or pd2t track")
         self.camera = camera
         self._model = Model(self._settings.model, self._settings.device)
         self._stages, self._starts = Stages(self._model, self._settings), list[Start]()
 
-    def update(self, image: np.ndarray, seconds: float, depth: np.ndarray | None = None) -> list[Face]:
+    def update(
+        self, image: np.ndarray, seconds: float, depth: np.ndarray | None = None
+    ) -> list[Face]:
         """The faces in a BGR or grey image, taken at `seconds` on any clock.
 
         `depth` is an aligned depth image, in metres, or in millimetres as whole numbers.
@@ -71,6 +78,8 @@ class Tracker:
 
     def start(self, x: float, y: float, width: float, height: float) -> None:
         """On the next frame, look for a face in the box whose top-left corner is x, y."""
+        if len(self._starts) >= MOST_FACES:
+            raise InputError(f"{MOST_FACES} boxes are waiting for an image already")
         self._starts.append(Start(box_of(x, y, width, height)))
 
     def configure(self, **changes: Any) -> None:

@@ -39,7 +39,11 @@ class Bag:
     def __init__(self, path: Path) -> None:
         self.path = path = path.parent if path.name == "metadata.yaml" else path
         self._files = files_in(path, *BAG_FILES) if path.is_dir() else [path]
-        self._files = [file for file in self._files if file.suffix != ".zstd" or file.with_suffix("") not in self._files]
+        self._files = [
+            file
+            for file in self._files
+            if file.suffix != ".zstd" or file.with_suffix("") not in self._files
+        ]
         self._types: Typestore = typestore()
         self._damage: list[str] = []
         self.topics: dict[str, str] = {}
@@ -47,7 +51,9 @@ class Bag:
         for reader in self._readers():
             for connection in reader.connections:
                 self.topics[connection.topic] = connection.msgtype
-                self.counts[connection.topic] = self.counts.get(connection.topic, 0) + connection.msgcount
+                self.counts[connection.topic] = (
+                    self.counts.get(connection.topic, 0) + connection.msgcount
+                )
         if not self.topics and self._damage:
             raise InputError(self._damage[0])
 
@@ -59,17 +65,27 @@ class Bag:
         if len(named) == 1:
             return named[0]
         if not fitting:
-            raise InputError(f"{self.path} has no {what} topic; its topics are {', '.join(sorted(self.topics)) or 'none'}")
+            raise InputError(
+                f"{self.path} has no {what} topic; its topics are {', '.join(sorted(self.topics)) or 'none'}"
+            )
         problem = f"has no {what} topic {topic}" if topic else f"has several {what} topics"
-        raise InputError(f"{self.path} {problem}; choose with --topic from {', '.join(sorted(fitting))}")
+        raise InputError(
+            f"{self.path} {problem}; choose with --topic from {', '.join(sorted(fitting))}"
+        )
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         self._damage = self._absent_files()
         for reader in self._readers():
             connections = [each for each in reader.connections if each.topic in topics]
             try:
-                for connection, nanoseconds, raw in reader.messages(connections) if connections else ():
-                    yield Record(connection.topic, nanoseconds, self._message(reader, raw, connection.msgtype))
+                for connection, nanoseconds, raw in (
+                    reader.messages(connections) if connections else ()
+                ):
+                    yield Record(
+                        connection.topic,
+                        nanoseconds,
+                        self._message(reader, raw, connection.msgtype),
+                    )
             except Exception as error:  # each storage and codec fails in its own way
                 self._damage.append(f"{reader.paths[0].name} in {self.path} is damaged: {error}")
         if self._damage:
@@ -84,7 +100,9 @@ class Bag:
 
     def _absent_files(self) -> list[str]:
         try:
-            listed = read_yaml(self.path / "metadata.yaml")["rosbag2_bagfile_information"]["relative_file_paths"]
+            listed = read_yaml(self.path / "metadata.yaml")["rosbag2_bagfile_information"][
+                "relative_file_paths"
+            ]
         except (InputError, KeyError, TypeError):
             return []
         names = {file.name.removesuffix(".zstd") for file in self._files}
@@ -106,10 +124,15 @@ class Bag:
     def _readable(self, file: Path) -> Iterator[Path]:
         with TemporaryDirectory() as temporary:
             if file.suffix == ".zstd":
-                with zstd.open(file, "rb") as packed, Path(temporary, file.stem).open("wb") as unpacked:
+                with (
+                    zstd.open(file, "rb") as packed,
+                    Path(temporary, file.stem).open("wb") as unpacked,
+                ):
                     shutil.copyfileobj(packed, unpacked)
                 file = Path(temporary, file.stem)
-            if file.suffix == ".mcap" and _close_mcap(file, closed := Path(temporary, "closed.mcap")):
+            if file.suffix == ".mcap" and _close_mcap(
+                file, closed := Path(temporary, "closed.mcap")
+            ):
                 self._damage.append(f"{file.name} in {self.path} is truncated")
                 file = closed
             yield file

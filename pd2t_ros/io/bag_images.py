@@ -19,7 +19,9 @@ class BagImages:
         self._topic = self._bag.choose(part.topic, IMAGES, "image")
         self.length = self._bag.counts[self._topic]
         # camera_info lies beside the image, or beside the image that this one compresses.
-        beside = [str(parent / "camera_info").strip("/") for parent in Path(self._topic).parents][:2]
+        beside = [str(parent / "camera_info").strip("/") for parent in Path(self._topic).parents][
+            :2
+        ]
         self._infos = [
             topic
             for wanted in beside[: 1 + (self._bag.topics[self._topic] == IMAGES[1])]
@@ -56,7 +58,11 @@ class BagImages:
     def _first_camera(self) -> Camera | None:
         """The first image may have been recorded just before its CameraInfo."""
         try:
-            message = next((record.message for record in self._bag.records(self._infos)), None) if self._infos else None
+            message = (
+                next((record.message for record in self._bag.records(self._infos)), None)
+                if self._infos
+                else None
+            )
         except Damaged:  # reading the frames reports it
             return None
         return Camera.from_info(message) if message else None

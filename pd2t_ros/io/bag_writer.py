@@ -46,9 +46,15 @@ class BagWriter:
             self.put(f"{ros4hri.PREFIX}/tracked", build("hri_msgs/IdsList", header=header, ids=ids))
             for id, face in zip(ids, faces, strict=True):
                 for topic in ros4hri.KINDS:
-                    self.put(f"{ros4hri.PREFIX}/{id}/{topic}", ros4hri.face_message(build, topic, header, face, size, frame.image))
+                    self.put(
+                        f"{ros4hri.PREFIX}/{id}/{topic}",
+                        ros4hri.face_message(build, topic, header, face, size, frame.image),
+                    )
                 if face.name:
-                    self.put("/humans/candidate_matches", ros4hri.match_message(build, id, face.name, face.confidence))
+                    self.put(
+                        ros4hri.MATCHES,
+                        ros4hri.match_message(build, id, face.name, face.confidence),
+                    )
 
     def put(self, topic: str, message: Any) -> None:
         kind, types = message.__msgtype__, typestore()

@@ -25,8 +25,15 @@ def read_coco(path: Path, pictures: Mapping[str, int]) -> Marks:
         for note in content["annotations"]:
             if not note.get("keypoints"):
                 continue
-            image, rows = images[note["image_id"]], np.array(note["keypoints"], float).reshape(-1, 3)
-            frame = int(image["frame"]) if "frame" in image and not pictures else frame_of(image["file_name"], pictures, path)
+            image, rows = (
+                images[note["image_id"]],
+                np.array(note["keypoints"], float).reshape(-1, 3),
+            )
+            frame = (
+                int(image["frame"])
+                if "frame" in image and not pictures
+                else frame_of(image["file_name"], pictures, path)
+            )
             id = note.get("track_id", note.get("attributes", {}).get("track_id"))
             points = np.where(rows[:, 2:] == _ABSENT, np.nan, rows[:, :2] - 0.5)
             marks.add(frame, str(id or 0), points, float(note.get("score", "nan")))
@@ -55,10 +62,26 @@ class CocoWriter:
             known, points = np.isfinite(face.points).all(1), (face.points + 0.5).round(3)
             flags = np.where(face.visibility >= 0.5, _VISIBLE, _HIDDEN) * known
             rows = zip(np.nan_to_num(points).tolist(), flags.tolist(), strict=True)
-            corner, sides = points[known].min(0).tolist(), np.ptp(points[known], axis=0).round(3).tolist()
-            note = {"id": len(self._notes) + 1, "image_id": frame.number, "category_id": 1, "track_id": face.id}
-            shape = {"keypoints": [value for point, flag in rows for value in (*point, flag)], "num_keypoints": int(known.sum())}
-            extent = {"bbox": corner + sides, "area": sides[0] * sides[1], "iscrowd": 0, "score": round(face.confidence, 4)}
+            corner, sides = (
+                points[known].min(0).tolist(),
+                np.ptp(points[known], axis=0).round(3).tolist(),
+            )
+            note = {
+                "id": len(self._notes) + 1,
+                "image_id": frame.number,
+                "category_id": 1,
+                "track_id": face.id,
+            }
+            shape = {
+                "keypoints": [value for point, flag in rows for value in (*point, flag)],
+                "num_keypoints": int(known.sum()),
+            }
+            extent = {
+                "bbox": corner + sides,
+                "area": sides[0] * sides[1],
+                "iscrowd": 0,
+                "score": round(face.confidence, 4),
+            }
             self._notes.append(json.dumps({**note, **shape, **extent}))
 
     def close(self) -> None:

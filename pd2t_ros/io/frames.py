@@ -52,5 +52,7 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
 
 def files_in(folder: Path, *suffixes: str) -> list[Path]:
     """In natural order, without the hidden files that some systems leave beside each real one."""
-    found = (path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != ".")
+    found = (
+        path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != "."
+    )
     return sorted(found, key=natural_order)

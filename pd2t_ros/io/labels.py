@@ -25,7 +25,9 @@ def read_marks(path: Path, pictures: Sequence[Path] = (), topic: str | None = No
         return read_pts_folder(path, numbers)
     if path.suffix.lower() == ".pts":
         marks = Marks(path)
-        marks.add(1 if len(pictures) == 1 else frame_of(path.name, numbers, path), "0", read_pts(path))
+        marks.add(
+            1 if len(pictures) == 1 else frame_of(path.name, numbers, path), "0", read_pts(path)
+        )
         return marks
     return read_coco(path, numbers) if path.suffix.lower() == ".json" else read_table(path)
 
@@ -42,6 +44,8 @@ def _read_bag(path: Path, topic: str | None) -> Marks:
         marks.note_frame(frame, (stamp - next(iter(marks.stamps.values()))) / 1e9)
         for face in message.faces:
             if len(face.x) != len(face.y):
-                raise InputError(f"{path}: a face in frame {frame} has {len(face.x)} x and {len(face.y)} y")
+                raise InputError(
+                    f"{path}: a face in frame {frame} has {len(face.x)} x and {len(face.y)} y"
+                )
             marks.add(frame, str(face.number), np.c_[face.x, face.y], face.confidence)
     return marks

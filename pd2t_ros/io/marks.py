@@ -51,16 +51,22 @@ class Marks:
         self.note_frame(frame)
         self.count = self.count or len(points)
         if len(points) != self.count:
-            raise InputError(f"{self.path}: frame {frame} has {len(points)} points, and others {self.count}")
+            raise InputError(
+                f"{self.path}: frame {frame} has {len(points)} points, and others {self.count}"
+            )
         absent = np.isnan(points).any(1)
         if absent.all():
             return
         if np.abs(points[~absent]).max() > 1e6:
             raise InputError(f"{self.path}: frame {frame} has a point far outside any image")
         whole = re.fullmatch(r"([0-9]{1,9})([.,]0*)?", id)
-        self._rows.extend((frame, int(whole[1]) if whole else self._ids.setdefault(id, 10**9 + len(self._ids))))
+        self._rows.extend(
+            (frame, int(whole[1]) if whole else self._ids.setdefault(id, 10**9 + len(self._ids)))
+        )
         self._confidences.append(confidence)
-        self._points.frombytes(np.where(absent[:, None], np.nan, points).astype(np.float32).tobytes())
+        self._points.frombytes(
+            np.where(absent[:, None], np.nan, points).astype(np.float32).tobytes()
+        )
         self._index = None
 
     @property
@@ -97,5 +103,7 @@ def frame_of(file: str, pictures: Mapping[str, int], where: Path) -> int:
     if stem in pictures:
         return pictures[stem]
     if not (number := re.search(r"([0-9]+)[^0-9]*$", stem)):
-        raise InputError(f"{where}: {file} names no picture of the input, and holds no frame number")
+        raise InputError(
+            f"{where}: {file} names no picture of the input, and holds no frame number"
+        )
     return int(number[1]) + bool(re.fullmatch(r"frame_[0-9]{6}", stem))  # CVAT counts from 0

@@ -1,10 +1,12 @@
 """Faces as ROS messages, built the same way for live topics and for bags."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
+from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face, Pose
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.pose import quaternion, rotation_of
@@ -27,20 +29,39 @@ def face_name(run: str, id: int) -> str:
     return f"{run}_{id}"
 
 
+def face_number(run: str, name: str) -> int:
+    if not (match := re.fullmatch(f"{re.escape(run)}_([0-9]{{1,9}})", name)):
+        raise InputError(f"nobody has the id {name!r}; ids look like {face_name(run, 0)}")
+    return int(match[1])
+
+
 def xyz(build: Builder, kind: str, values: Sequence[float] | np.ndarray) -> Any:
     return build(f"geometry_msgs/{kind}", **dict(zip("xyzw", map(float, values), strict=False)))
 
 
 def pose_message(build: Builder, pose: Pose | None) -> Any:
-    position, turn = (pose.origin, quaternion(pose.rotation @ FACE_AXES)) if pose else (np.zeros(3), np.eye(4)[3])
-    return build("geometry_msgs/Pose", position=xyz(build, "Point", position), orientation=xyz(build, "Quaternion", turn))
+    position, turn = (
+        (pose.origin, quaternion(pose.rotation @ FACE_AXES))
+        if pose
+        else (np.zeros(3), np.eye(4)[3])
+    )
+    return build(
+        "geometry_msgs/Pose",
+        position=xyz(build, "Point", position),
+        orientation=xyz(build, "Quaternion", turn),
+    )
 
 
 def faces_message(
     build: Builder, header: Any, frame: int, size: tuple[int, int], run: str, faces: Sequence[Face]
 ) -> Any:
     def one(face: Face) -> Any:
-        columns = {"x": face.points[:, 0], "y": face.points[:, 1], "visibility": face.visibility, "uncertainty": face.uncertainty}
+        columns = {
+            "x": face.points[:, 0],
+            "y": face.points[:, 1],
+            "visibility": face.visibility,
+            "uncertainty": face.uncertainty,
+        }
         return build(
             "pd2t_ros/Face",
             id=face_name(run, face.id),
@@ -55,7 +76,14 @@ def faces_message(
         )
 
     width, height = size
-    return build("pd2t_ros/Faces", header=header, frame=frame, width=width, height=height, faces=[one(face) for face in faces])
+    return build(
+        "pd2t_ros/Faces",
+        header=header,
+        frame=frame,
+        width=width,
+        height=height,
+        faces=[one(face) for face in faces],
+    )
 
 
 def faces_of(message: Any) -> list[Face]:
@@ -65,10 +93,21 @@ def faces_of(message: Any) -> list[Face]:
         points, box, pose = np.c_[face.x, face.y].astype(float), face.box, None
         if face.has_pose:
             at, turn = face.pose.position, face.pose.orientation
-            rotation, origin = rotation_of(turn.x, turn.y, turn.z, turn.w) @ FACE_AXES.T, np.array([at.x, at.y, at.z])
+            rotation, origin = (
+                rotation_of(turn.x, turn.y, turn.z, turn.w) @ FACE_AXES.T,
+                np.array([at.x, at.y, at.z]),
+            )
             pose = Pose(rotation, np.array([face.centre.x, face.centre.y, face.centre.z]), origin)
         arrays = np.array(face.visibility), np.array(face.uncertainty)
-        return Face(face.number, points, face.confidence, *arrays, Box(box.x, box.y, box.size, box.roll), pose, face.name)
+        return Face(
+            face.number,
+            points,
+            face.confidence,
+            *arrays,
+            Box(box.x, box.y, box.size, box.roll),
+            pose,
+            face.name,
+        )
 
     return [one(face) for face in message.faces]
 
@@ -78,21 +117,33 @@ def transforms_message(build: Builder, faces: Any) -> Any:
 
     def transform(parent: str, child: str, shift: Any, turn: Any) -> Any:
         header = build("std_msgs/Header", stamp=faces.header.stamp, frame_id=parent)
-        moved = build("geometry_msgs/Transform", translation=xyz(build, "Vector3", shift), rotation=turn)
-        return build("geometry_msgs/TransformStamped", header=header, child_frame_id=child, transform=moved)
+        moved = build(
+            "geometry_msgs/Transform", translation=xyz(build, "Vector3", shift), rotation=turn
+        )
+        return build(
+            "geometry_msgs/TransformStamped", header=header, child_frame_id=child, transform=moved
+        )
 
     transforms = []
     for face in faces.faces:
         if face.has_pose:
             at, frame = face.pose.position, f"face_{face.id}"
-            transforms.append(transform(faces.header.frame_id, frame, (at.x, at.y, at.z), face.pose.orientation))
-            transforms.append(transform(frame, f"gaze_{face.id}", (0, 0, 0), xyz(build, "Quaternion", _GAZE)))
+            transforms.append(
+                transform(faces.header.frame_id, frame, (at.x, at.y, at.z), face.pose.orientation)
+            )
+            transforms.append(
+                transform(frame, f"gaze_{face.id}", (0, 0, 0), xyz(build, "Quaternion", _GAZE))
+            )
     return build("tf2_msgs/TFMessage", transforms=transforms)
 
 
 def header_message(build: Builder, nanoseconds: int, frame_id: str) -> Any:
     seconds, rest = divmod(nanoseconds, 10**9)
-    return build("std_msgs/Header", stamp=build("builtin_interfaces/Time", sec=seconds, nanosec=rest), frame_id=frame_id)
+    return build(
+        "std_msgs/Header",
+        stamp=build("builtin_interfaces/Time", sec=seconds, nanosec=rest),
+        frame_id=frame_id,
+    )
 
 
 def nanoseconds_of(header: Any) -> int:
@@ -102,4 +153,13 @@ def nanoseconds_of(header: Any) -> int:
 def image_message(build: Builder, header: Any, image: np.ndarray) -> Any:
     height, width = image.shape[:2]
     encoding = "mono8" if image.ndim == 2 else "bgr8"
-    return build("sensor_msgs/Image", header=header, height=height, width=width, encoding=encoding, is_bigendian=0, step=image[0].size, data=build.array(image))
+    return build(
+        "sensor_msgs/Image",
+        header=header,
+        height=height,
+        width=width,
+        encoding=encoding,
+        is_bigendian=0,
+        step=image[0].size,
+        data=build.array(image),
+    )

@@ -22,7 +22,9 @@ _COLOURS: dict[str, tuple[int, int | None]] = {
     "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR),
     "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
 }
-_LAYOUTS = {f"{name}{bits}": (bits // 8, *how) for name, how in _COLOURS.items() for bits in (8, 16)}
+_LAYOUTS = {
+    f"{name}{bits}": (bits // 8, *how) for name, how in _COLOURS.items() for bits in (8, 16)
+}
 _LAYOUTS |= {
     f"{bits}uc{channels}": _LAYOUTS[f"{name}{bits}"]
     for bits in (8, 16)
@@ -54,10 +56,18 @@ def decode_message(message: Any) -> np.ndarray:
         return _decode_compressed(message)
     encoding = message.encoding.lower()
     if encoding not in _LAYOUTS:
-        kind = "depth, not a picture" if re.fullmatch(r"(32|64)fc1|(16|32)sc1", encoding) else "not supported"
-        raise InputError(f"the image's encoding {message.encoding!r} is {kind}; use a colour or grey topic")
+        kind = (
+            "depth, not a picture"
+            if re.fullmatch(r"(32|64)fc1|(16|32)sc1", encoding)
+            else "not supported"
+        )
+        raise InputError(
+            f"the image's encoding {message.encoding!r} is {kind}; use a colour or grey topic"
+        )
     size, channels, code = _LAYOUTS[encoding]
-    if (channels == 2 and message.width % 2) or (encoding[:2] == "nv" and (message.width | message.height) % 2):
+    if (channels == 2 and message.width % 2) or (
+        encoding[:2] == "nv" and (message.width | message.height) % 2
+    ):
         raise InputError(f"a {encoding} image cannot be {message.width} x {message.height}")
     rows = message.height * 3 // 2 if encoding[:2] == "nv" else message.height
     pixels = _array(message, rows, f"u{size}", channels)
@@ -67,8 +77,9 @@ def decode_message(message: Any) -> np.ndarray:
 
 
 def decode_depth(message: Any) -> np.ndarray:
-    if (kind := _DEPTHS.get(message.encoding.lower())) is None:
-        raise InputError(f"the depth image's encoding is {message.encoding!r}, not 16UC1 or 32FC1")
+    encoding = getattr(message, "encoding", "compressed")
+    if (kind := _DEPTHS.get(encoding.lower())) is None:
+        raise InputError(f"the depth image's encoding is {encoding!r}, not 16UC1 or 32FC1")
     return _array(message, message.height, kind, 1)[..., 0]
 
 
@@ -86,24 +97,33 @@ def decode_picture(content: Any, what: str, mosaic: int | None = None) -> np.nda
     check_size(*size)
     data = np.frombuffer(content, np.uint8)
     # OpenCV would fill the rest of a truncated JPEG with grey.
-    whole = bytes(data[:2]) != b"\xff\xd8" or (raw := data.tobytes()).rfind(b"\xff\xd9") > raw.rfind(b"\xff\xda")
+    whole = bytes(data[:2]) != b"\xff\xd8" or (raw := data.tobytes()).rfind(
+        b"\xff\xd9"
+    ) > raw.rfind(b"\xff\xda")
     image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if whole else None
     if image is None:
         raise InputError(f"{what} is truncated or damaged")
-    return np.asarray(as_frame(image if mosaic is None or image.ndim == 3 else cv2.cvtColor(image, mosaic)))
+    return np.asarray(
+        as_frame(image if mosaic is None or image.ndim == 3 else cv2.cvtColor(image, mosaic))
+    )
 
 
 def _decode_compressed(message: Any) -> np.ndarray:
     if "compresseddepth" in message.format.lower():
         raise InputError(f"the image's format {message.format!r} is depth, not a picture")
     original = message.format.partition(";")[0].strip().lower()
-    mosaic = _LAYOUTS[original][2] if original.startswith("bayer") and original in _LAYOUTS else None
+    mosaic = (
+        _LAYOUTS[original][2] if original.startswith("bayer") and original in _LAYOUTS else None
+    )
     return decode_picture(message.data, "the compressed image", mosaic)
 
 
 def _array(message: Any, rows: int, kind: str, channels: int) -> np.ndarray:
     check_size(message.width, message.height)
-    dtype, data = np.dtype((">" if message.is_bigendian else "<") + kind), np.frombuffer(message.data, np.uint8)
+    dtype, data = (
+        np.dtype((">" if message.is_bigendian else "<") + kind),
+        np.frombuffer(message.data, np.uint8),
+    )
     length = message.width * channels * dtype.itemsize
     if message.step < length or len(data) < rows * message.step:
         raise InputError(

@@ -59,7 +59,9 @@ class PtsWriter:
     def write(self, frame: Frame, faces: Sequence[Face]) -> None:
         for face in faces:
             (place := self._folder / f"face_{face.id}").mkdir(exist_ok=True)
-            write_pts(place / f"{Path(frame.file).stem or format(frame.number, '06')}.pts", face.points)
+            write_pts(
+                place / f"{Path(frame.file).stem or format(frame.number, '06')}.pts", face.points
+            )
 
     def close(self) -> None:
         """Each file is whole as soon as it is written."""

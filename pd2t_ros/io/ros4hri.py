@@ -5,11 +5,13 @@ from typing import Any
 import cv2
 import numpy as np
 
+from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
 from pd2t_ros.io.messages import Builder, image_message
 from pd2t_ros.io.overlay import in_colour
 
-PREFIX, POINTS, CROP = "/humans/faces", 68, 128
+PREFIX, MATCHES = "/humans/faces", "/humans/candidate_matches"
+POINTS, CROP = 68, 128
 KINDS = {
     "roi": "hri_msgs/NormalizedRegionOfInterest2D",
     "landmarks": "hri_msgs/FacialLandmarks",
@@ -19,28 +21,65 @@ KINDS = {
 _HEADER = "std_msgs/Header header"
 DEFINITIONS = {
     "IdsList": [_HEADER, "string[] ids"],
-    "IdsMatch": ["string id1", "int8 id1_type", "string id2", "int8 id2_type", "float32 confidence"],
+    "IdsMatch": [
+        "string id1",
+        "int8 id1_type",
+        "string id2",
+        "int8 id2_type",
+        "float32 confidence",
+    ],
     "NormalizedPointOfInterest2D": [f"float32 {name}" for name in "xyc"],
-    "NormalizedRegionOfInterest2D": [_HEADER, *(f"float32 {name}" for name in ("xmin", "ymin", "xmax", "ymax", "c"))],
-    "FacialLandmarks": [_HEADER, "NormalizedPointOfInterest2D[70] landmarks", "uint32 height", "uint32 width"],
+    "NormalizedRegionOfInterest2D": [
+        _HEADER,
+        *(f"float32 {name}" for name in ("xmin", "ymin", "xmax", "ymax", "c")),
+    ],
+    "FacialLandmarks": [
+        _HEADER,
+        "NormalizedPointOfInterest2D[70] landmarks",
+        "uint32 height",
+        "uint32 width",
+    ],
 }
 _EYES, _PERSON, _FACE = (slice(36, 42), slice(42, 48)), 1, 2
 
 
+def check_markup(points: int) -> None:
+    if points != POINTS:
+        raise InputError(
+            f"ros4hri needs a model of {POINTS} points, such as face68, not of {points}"
+        )
+
+
 def face_message(
-    build: Builder, topic: str, header: Any, face: Face, size: tuple[int, int], image: np.ndarray | None
+    build: Builder,
+    topic: str,
+    header: Any,
+    face: Face,
+    size: tuple[int, int],
+    image: np.ndarray | None,
 ) -> Any:
     """The message for one of KINDS; the two pictures need the `image`."""
     low, high = np.clip([face.points.min(0), face.points.max(0)], -0.5, np.array(size) - 0.5)
     if topic == "roi":
         xmin, ymin, xmax, ymax = ((np.array([low, high]) + 0.5) / size).ravel().tolist()
-        return build(KINDS[topic], header=header, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, c=face.confidence)
+        return build(
+            KINDS[topic],
+            header=header,
+            xmin=xmin,
+            ymin=ymin,
+            xmax=xmax,
+            ymax=ymax,
+            c=face.confidence,
+        )
     eyes = [face.points[eye].mean(0) for eye in _EYES]
     if topic == "landmarks":
         # The middle of each eye stands in for its pupil, with half the confidence.
         shown = np.r_[face.visibility, [face.visibility[eye].mean() / 2 for eye in _EYES]]
         rows = np.c_[(np.r_[face.points, eyes] + 0.5) / size, face.confidence * shown].clip(0, 1)
-        points = [build("hri_msgs/NormalizedPointOfInterest2D", x=x, y=y, c=c) for x, y, c in rows.tolist()]
+        points = [
+            build("hri_msgs/NormalizedPointOfInterest2D", x=x, y=y, c=c)
+            for x, y, c in rows.tolist()
+        ]
         return build(KINDS[topic], header=header, landmarks=points, height=size[1], width=size[0])
     assert image is not None
     across, down = eyes[1] - eyes[0]
@@ -55,4 +94,11 @@ def face_message(
 
 
 def match_message(build: Builder, id: str, name: str, confidence: float) -> Any:
-    return build("hri_msgs/IdsMatch", id1=id, id1_type=_FACE, id2=name, id2_type=_PERSON, confidence=confidence)
+    return build(
+        "hri_msgs/IdsMatch",
+        id1=id,
+        id1_type=_FACE,
+        id2=name,
+        id2_type=_PERSON,
+        confidence=confidence,
+    )

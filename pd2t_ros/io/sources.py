@@ -20,7 +20,9 @@ def is_bag(path: Path) -> bool:
 def open_source(path: Path, part: Part) -> Source:
     if not (part.rate > 0 and 0 <= part.start < part.end):
         raise InputError("--start must be 0 or more and before --end, and --fps above 0")
-    if (camera := re.fullmatch(r"(/dev/video)?([0-9]{1,3})", str(path))) and (camera[1] or not path.exists()):
+    if (camera := re.fullmatch(r"(/dev/video)?([0-9]{1,3})", str(path))) and (
+        camera[1] or not path.exists()
+    ):
         return pictures.LiveCamera(int(camera[2]), part)
     if not path.exists():
         raise InputError(f"{path} does not exist")
@@ -40,7 +42,9 @@ def open_source(path: Path, part: Part) -> Source:
 
         return Video(path, part)
     if not (paths := files_in(path, *pictures.SUFFIXES)):
-        raise InputError(f"{path} holds no pictures and is no bag; for a folder of recordings, add --out DIR")
+        raise InputError(
+            f"{path} holds no pictures and is no bag; for a folder of recordings, add --out DIR"
+        )
     return pictures.Pictures(paths, part)
 
 
@@ -50,7 +54,11 @@ def recordings_under(folder: Path, skipped: Path | None = None) -> list[Path]:
         return []
     storage = files_in(folder, *BAG_FILES)
     split = len({re.sub(r"_[0-9]+\..*", "", file.name) for file in storage}) == 1
-    if storage and (split or (folder / "metadata.yaml").exists()) and not files_in(folder, ".bag", *VIDEOS):
+    if (
+        storage
+        and (split or (folder / "metadata.yaml").exists())
+        and not files_in(folder, ".bag", *VIDEOS)
+    ):
         return [folder]
     found = files_in(folder, ".bag", *BAG_FILES, *VIDEOS)
     if not found and files_in(folder, *pictures.SUFFIXES):

@@ -27,18 +27,21 @@ class CsvWriter:
         self._file, self._count = path.open("w", encoding="utf-8", newline="", buffering=1), points
         names = [f"{name}_{index}" for name in ("x", "y", "visibility") for index in range(points)]
         first = ["frame", "face_id", "timestamp", "confidence", "success", *_POSE]
-        self._file.write(",".join([*first, *names, "stamp_sec", "stamp_nanosec", "given", "name"]) + "\n")
+        self._file.write(
+            ",".join([*first, *names, "stamp_sec", "stamp_nanosec", "given", "name"]) + "\n"
+        )
         self._numbers = ",".join(["%.3f"] * (2 * points) + ["%.2f"] * points)
 
     def write(self, frame: Frame, faces: Sequence[Face]) -> None:
         stamp = "," if frame.stamp is None else "{},{}".format(*divmod(frame.stamp, 10**9))
+        seconds = "" if math.isnan(frame.seconds) else f"{frame.seconds:.6f}"
         rows = [
-            f"{frame.number},{face.id},{frame.seconds:.6f},{face.confidence:.4f},1,{_pose_cells(face)},"
+            f"{frame.number},{face.id},{seconds},{face.confidence:.4f},1,{_pose_cells(face)},"
             f"{self._point_cells(face)},{stamp},{face.given:d},{_text_cell(face.name)}\n"
             for face in faces
         ]
         blanks = "," * (len(_POSE) + 3 * self._count)
-        self._file.write("".join(rows) or f"{frame.number},,{frame.seconds:.6f},0,0{blanks},{stamp},0,\n")
+        self._file.write("".join(rows) or f"{frame.number},,{seconds},0,0{blanks},{stamp},0,\n")
 
     def close(self) -> None:
         self._file.close()
@@ -69,7 +72,9 @@ def read_table(path: Path) -> Marks:
         for frame, (line, cells) in enumerate(chain([(1, header)], rows), 1):
             numbers = [parse_number(cell, f"{path}, line {line}") for cell in cells if cell]
             if len(numbers) != 4:
-                raise InputError(f"{path}, line {line}: with no header, each line must be x, y, w, h")
+                raise InputError(
+                    f"{path}, line {line}: with no header, each line must be x, y, w, h"
+                )
             marks.add(frame, "0", _corners(np.array(numbers)) - 1)
         return marks
     names = [cell.strip() for cell in header]
@@ -85,25 +90,45 @@ def read_table(path: Path) -> Marks:
         frame_number = _number(cells, columns, "frame", math.nan, where)
         if not frame_number.is_integer():
             raise InputError(f"{where}: frame must be a whole number")
-        marks.note_frame(frame := int(frame_number), _number(cells, columns, "timestamp", math.nan, where))
+        marks.note_frame(
+            frame := int(frame_number), _number(cells, columns, "timestamp", math.nan, where)
+        )
         if _number(cells, columns, "success", 1, where):
             values = np.array([parse_number(cells[index], where) for index in wanted])
             points = values.reshape(2, -1).T if "x_0" in columns else _corners(values)
-            id = cells[columns["face_id"]].strip() if columns.get("face_id", math.inf) < len(cells) else ""
-            marks.add(frame, id or "0", points, _number(cells, columns, "confidence", math.nan, where))
+            id = (
+                cells[columns["face_id"]].strip()
+                if columns.get("face_id", math.inf) < len(cells)
+                else ""
+            )
+            marks.add(
+                frame, id or "0", points, _number(cells, columns, "confidence", math.nan, where)
+            )
         if not math.isnan(seconds := _number(cells, columns, "stamp_sec", math.nan, where)):
-            marks.stamps[frame] = int(seconds) * 10**9 + int(_number(cells, columns, "stamp_nanosec", 0, where))
+            marks.stamps[frame] = int(seconds) * 10**9 + int(
+                _number(cells, columns, "stamp_nanosec", 0, where)
+            )
     return marks
 
 
-def _number(cells: list[str], columns: dict[str, int], name: str, default: float, where: str) -> float:
-    cell = cells[columns[name]].strip().casefold() if columns.get(name, math.inf) < len(cells) else ""
-    return float({"": default, "true": 1, "false": 0}[cell]) if cell in ("", "true", "false") else parse_number(cell, where)
+def _number(
+    cells: list[str], columns: dict[str, int], name: str, default: float, where: str
+) -> float:
+    cell = (
+        cells[columns[name]].strip().casefold() if columns.get(name, math.inf) < len(cells) else ""
+    )
+    return (
+        float({"": default, "true": 1, "false": 0}[cell])
+        if cell in ("", "true", "false")
+        else parse_number(cell, where)
+    )
 
 
 def _coordinate_columns(columns: dict[str, int], path: Path) -> list[int]:
     points = len(list(takewhile(lambda index: f"x_{index}" in columns, count())))
-    layouts = [[f"{axis}_{index}" for axis in "xy" for index in range(points)]] if points else _BOXES
+    layouts = (
+        [[f"{axis}_{index}" for axis in "xy" for index in range(points)]] if points else _BOXES
+    )
     for layout in layouts:
         if columns.keys() >= {"frame", *layout}:
             return [columns[name] for name in layout]
@@ -111,7 +136,9 @@ def _coordinate_columns(columns: dict[str, int], path: Path) -> list[int]:
 
 
 def _corners(box: np.ndarray) -> np.ndarray:
-    return np.array([box[:2], box[:2] + box[2:]]) if (box[2:] > 0).all() else np.full((2, 2), np.nan)
+    return (
+        np.array([box[:2], box[:2] + box[2:]]) if (box[2:] > 0).all() else np.full((2, 2), np.nan)
+    )
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -119,12 +146,20 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     lines = enumerate(read_lines(path), 1)
     for number, line in lines:
         words = re.split(r'[\s,;|"]+', line.casefold().strip(' \t\r\n,;|"'))
-        if ("frame" in words and {"x", "x_0"} & set(words)) or (len(words) >= 4 and not re.search("[a-df-z]", line.casefold().replace("nan", ""))):
+        if ("frame" in words and {"x", "x_0"} & set(words)) or (
+            len(words) >= 4 and not re.search("[a-df-z]", line.casefold().replace("nan", ""))
+        ):
             separator = next((mark for mark in "\t;|," if mark in line), " ")
             texts = chain([line], (text for _, text in lines))
-            reader = csv.reader((text.strip("\r\n ") for text in texts), delimiter=separator, skipinitialspace=True)
+            reader = csv.reader(
+                (text.strip("\r\n ") for text in texts), delimiter=separator, skipinitialspace=True
+            )
             try:
-                yield from ((number + reader.line_num - 1, cells) for cells in reader if "".join(cells).strip())
+                yield from (
+                    (number + reader.line_num - 1, cells)
+                    for cells in reader
+                    if "".join(cells).strip()
+                )
             except csv.Error as error:
                 raise InputError(f"{path}, line {number + reader.line_num - 1}: {error}") from error
             return

@@ -48,9 +48,16 @@ class Video:
             # A playlist must not send FFmpeg to the network.
             container = av.open(str(self._path.absolute()), options={"protocol_whitelist": "file"})
         except (av.FFmpegError, OSError) as error:
-            raise InputError(f"{self._path} is not a video, picture or bag that can be read: {error.strerror}") from error
+            raise InputError(
+                f"{self._path} is not a video, picture or bag that can be read: {error.strerror}"
+            ) from error
         streams = container.streams.video
-        if not streams or container.format.name == "tty" or not streams[0].codec_context or not streams[0].width:
+        if (
+            not streams
+            or container.format.name == "tty"
+            or not streams[0].codec_context
+            or not streams[0].width
+        ):
             container.close()
             raise InputError(f"{self._path} holds no video")
         check_size(streams[0].width, streams[0].height)
@@ -62,8 +69,12 @@ class Video:
             stream = container.streams.video[0]
             try:
                 for packet in container.demux():
-                    if (ticks := packet.dts if packet.pts is None else packet.pts) is not None and packet.time_base:
-                        reached = max(reached, float((ticks + (packet.duration or 0)) * packet.time_base))
+                    if (
+                        ticks := packet.dts if packet.pts is None else packet.pts
+                    ) is not None and packet.time_base:
+                        reached = max(
+                            reached, float((ticks + (packet.duration or 0)) * packet.time_base)
+                        )
                     if packet.stream is stream:
                         damaged |= packet.is_corrupt
                         try:
@@ -82,7 +93,11 @@ class VideoWriter:
     """H.264 at the frames' own times, in fragments, so that a killed run leaves it readable."""
 
     def __init__(self, path: Path) -> None:
-        fragments = {"movflags": "frag_keyframe+empty_moov"} if path.suffix.lower() in (".mp4", ".mov") else {}
+        fragments = (
+            {"movflags": "frag_keyframe+empty_moov"}
+            if path.suffix.lower() in (".mp4", ".mov")
+            else {}
+        )
         self._container = av.open(str(path.absolute()), "w", options=fragments)
         options = {"crf": "20", "preset": "veryfast", "g": "30", "bf": "0"}
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
@@ -94,7 +109,9 @@ class VideoWriter:
         if self._first is None:
             self._first = seconds
             self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
-        even = cv2.copyMakeBorder(image, 0, len(image) % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE)
+        even = cv2.copyMakeBorder(
+            image, 0, len(image) % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE
+        )
         frame = av.VideoFrame.from_ndarray(even.astype(np.uint8, copy=False), format="bgr24")
         self._ticks = max(round((seconds - self._first) / _TICK), self._ticks + 90)
         frame.pts, frame.time_base = self._ticks, _TICK

@@ -24,6 +24,11 @@ class Box(NamedTuple):
         """Centre to centre, in sides of the larger box."""
         return math.hypot(self.x - other.x, self.y - other.y) / max(self.size, other.size)
 
+    def check_meets(self, width: int, height: int) -> None:
+        reach = self.size / 2
+        if not (-reach < self.x < width + reach and -reach < self.y < height + reach):
+            raise InputError(f"the box lies outside the image of {width} x {height}")
+
     def to_image(self, pixels: int) -> np.ndarray:
         """The 2 x 3 similarity from a crop of this box, `pixels` wide, to the image."""
         step, middle = self.size / pixels, (pixels - 1) / 2
@@ -47,7 +52,9 @@ class Box(NamedTuple):
 def box_of(x: float, y: float, width: float, height: float) -> Box:
     """The square that stands for a user's rectangle, given by its top-left corner and size."""
     if not (abs(x) + abs(y) < 1e6 and 2 <= width < 1e6 and 2 <= height < 1e6):
-        raise InputError(f"a box needs a finite corner and sides of 2 pixels or more, not {x, y, width, height}")
+        raise InputError(
+            f"a box needs a finite corner and sides of 2 pixels or more, not {x, y, width, height}"
+        )
     return Box(x + width / 2, y + height / 2, (width + height) / 2)
 
 

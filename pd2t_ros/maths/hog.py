@@ -59,7 +59,9 @@ def _describe(pooled: np.ndarray, places: np.ndarray, side: int) -> np.ndarray:
                     continue
                 for k in range(BINS):
                     upper = pooled[v, u, k] + fx * (pooled[v, u + 1, k] - pooled[v, u, k])
-                    lower = pooled[v + 1, u, k] + fx * (pooled[v + 1, u + 1, k] - pooled[v + 1, u, k])
+                    lower = pooled[v + 1, u, k] + fx * (
+                        pooled[v + 1, u + 1, k] - pooled[v + 1, u, k]
+                    )
                     out[start + k] = upper + fy * (lower - upper)
         total, squares = np.float32(0), np.float32(0)
         for k in range(length):

@@ -79,7 +79,12 @@ def match(patches: np.ndarray, templates: np.ndarray, inner: np.ndarray, side: i
     mask = inner[side:]
     for part in range(len(patches)):
         seen, whole = patches[part, side:], templates[part]
-        here, left, right, below = whole[side:], whole[side - 1 :], whole[side + 1 :], whole[2 * side :]
+        here, left, right, below = (
+            whole[side:],
+            whole[side - 1 :],
+            whole[side + 1 :],
+            whole[2 * side :],
+        )
         tt = ts = ss = xx = xy = yy = xt = yt = xs = ys = np.float32(1e-6)
         for i in range(length):
             t, s = mask[i] * here[i], mask[i] * seen[i]

@@ -14,7 +14,9 @@ def weak_perspective(
     """Rotations, scales and 2D shifts that best carry (n, 3) `solid` onto (..., n, 2) shapes."""
     design = np.c_[solid, np.ones(len(solid))]
     weighted = design.T * weights
-    affine = (np.linalg.solve(weighted @ design + 1e-12 * np.eye(4), weighted) @ shapes).swapaxes(-1, -2)
+    affine = (np.linalg.solve(weighted @ design + 1e-12 * np.eye(4), weighted) @ shapes).swapaxes(
+        -1, -2
+    )
     left, scales, right = np.linalg.svd(affine[..., :3], full_matrices=False)
     rows = left @ right
     third = np.cross(rows[..., :1, :], rows[..., 1:, :])
@@ -42,7 +44,9 @@ def refine_pose(
             down[3], down[4], down[5] = 0, 1, -v
             weight = weights[part] * near
             for j in range(6):
-                change[j] += weight * (across[j] * (rays[part, 0] - u) + down[j] * (rays[part, 1] - v))
+                change[j] += weight * (
+                    across[j] * (rays[part, 0] - u) + down[j] * (rays[part, 1] - v)
+                )
                 for k in range(j + 1):
                     normal[j, k] += weight * near * (across[j] * across[k] + down[j] * down[k])
         solve_in_place(normal, change)

@@ -20,3 +20,11 @@ def mean_shape(shapes: np.ndarray) -> np.ndarray:
     for _ in range(3):
         mean = align(shapes, mean).mean(0)
     return mean / np.ptp(mean, axis=0).max()
+
+
+def completed(points: np.ndarray, upright: np.ndarray) -> np.ndarray:
+    """Absent points, which are NaN, get the places that the mean shape suggests."""
+    present = np.isfinite(points).all(1)
+    design = np.c_[as_complex(upright), np.ones(len(upright))]
+    guess = design @ np.linalg.lstsq(design[present], as_complex(points[present]), rcond=None)[0]
+    return np.where(present[:, None], points, as_points(guess))

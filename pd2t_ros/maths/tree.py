@@ -84,7 +84,10 @@ def _best_placement(
     cells = np.zeros((count, 2), np.int64)
     least = _lowest_cell(totals[0], 0.0, 0.0, 0.0, 0.0, cells[0])
     for edge in range(count - 1):
-        x, y = cells[parents[edge], 0] + offsets[edge, 0], cells[parents[edge], 1] + offsets[edge, 1]
+        x, y = (
+            cells[parents[edge], 0] + offsets[edge, 0],
+            cells[parents[edge], 1] + offsets[edge, 1],
+        )
         stiff_x, stiff_y = 0.5 / variances[edge, 0], 0.5 / variances[edge, 1]
         _lowest_cell(totals[children[edge]], x, y, stiff_x, stiff_y, cells[children[edge]])
     return least, cells

@@ -68,7 +68,9 @@ class Aam:
         """`generic` is the subspace of everyone's shapes, aligned to a mean one unit across."""
         self._generic, self._design = generic, design
         self._upright, count = generic.mean.reshape(-1, 2), len(generic.mean) // 2
-        self.scales = [_Scale(count, side, index, design) for index, side in enumerate(design.sides)]
+        self.scales = [
+            _Scale(count, side, index, design) for index, side in enumerate(design.sides)
+        ]
         self.shapes = Subspace.empty(generic.mean.shape, design.personal_modes, np.float64)
         self._slack = np.full(count, design.slack)
 
@@ -92,7 +94,14 @@ class Aam:
             evidence = scale.match(features[index], points, trust)
             _weigh(evidence, trust, design.evidence, scale.zoom, design.least_correlation)
             points = step_shape(
-                points, evidence, sample.points, anchoring, self._mean, self.basis, self._prior, self._slack
+                points,
+                evidence,
+                sample.points,
+                anchoring,
+                self._mean,
+                self.basis,
+                self._prior,
+                self._slack,
             )
         return AamFit(points, evidence[:, 5])
 
@@ -104,13 +113,18 @@ class Aam:
 
     def _build_shape_model(self) -> None:
         """Similarity, personal and generic modes as one orthonormal basis, with its prior."""
-        mean, generic, kept = self.shapes.mean.reshape(-1, 2), self._generic, self._design.generic_modes
+        mean, generic, kept = (
+            self.shapes.mean.reshape(-1, 2),
+            self._generic,
+            self._design.generic_modes,
+        )
         ones = np.ones_like(mean)
         moves = np.array([mean, mean[:, ::-1] * (-1, 1), ones * (1, 0), ones * (0, 1)])
         spreads = [
             moves.reshape(4, -1),
             np.sqrt(self.shapes.variances)[:, None] * self.shapes.basis,
-            np.sqrt(self._design.generic_share * generic.variances[:kept, None]) * generic.basis[:kept],
+            np.sqrt(self._design.generic_share * generic.variances[:kept, None])
+            * generic.basis[:kept],
         ]
         basis, triangle = np.linalg.qr(PORTRAIT_FACE * np.concatenate(spreads).T)
         self._prior = np.linalg.inv(triangle @ triangle.T + 1e-6 * np.eye(len(triangle)))
@@ -119,7 +133,9 @@ class Aam:
 
 
 @kernel
-def _weigh(evidence: np.ndarray, trust: np.ndarray, share: float, zoom: float, least: float) -> None:
+def _weigh(
+    evidence: np.ndarray, trust: np.ndarray, share: float, zoom: float, least: float
+) -> None:
     """Scale each part's evidence to portrait pixels, and mute the parts that do not match."""
     for part in range(len(evidence)):
         weight = share * trust[part] * min(max((evidence[part, 5] - least) / 0.3, 0), 1)

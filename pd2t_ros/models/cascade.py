@@ -13,7 +13,7 @@ from pd2t_ros.maths.ridge import Ridge
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.arrays import Arrays
-from pd2t_ros.models.fits import Fit, Sample
+from pd2t_ros.models.fits import Fit, Sample, plain_fit
 
 # For each level: the face's size in pixels, and the spacing of the 5 x 5 response maps.
 LEVELS = ((32, 2.5), (44, 2.5), (60, 2.2), (80, 1.8))
@@ -88,7 +88,9 @@ class Cascade:
         """Learn from a trusted sample, a small piece of the work at each `next`."""
         view, yaw = View(sample.portrait), yaw_range(sample.points, self._solid)
         for index, level in enumerate(self.levels):
-            pooled, box, pixels = surroundings(view, box_around(sample.points, self._upright), level.face)
+            pooled, box, pixels = surroundings(
+                view, box_around(sample.points, self._upright), level.face
+            )
             truth = box.to_crop(sample.points, pixels)
             errors = self._rng.standard_normal((_PERTURBATIONS, len(level.spread))) @ level.spread
             maps = []
@@ -130,14 +132,15 @@ class CascadeLocator:
     def __init__(self, cascade: Cascade) -> None:
         self._cascade, self._upright = cascade, cascade.shapes.mean.reshape(-1, 2)
 
-    def locate(self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False) -> list[Fit]:
+    def locate(
+        self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False
+    ) -> list[Fit]:
         nudges = ((0.04, 0.03), (-0.04, 0.03), (0.0, -0.05)) if mirror else ((0.0, 0.0),)
         fits = []
         for view, box in zip(views, boxes, strict=True):
             starts = [box.from_crop(in_box(self._upright) + nudge, 1) for nudge in nudges]
             points = np.median([self._cascade.fit(view, start) for start in starts], 0)
-            ones = np.ones(len(points), np.float32)
-            fits.append(Fit(points, ones * (0.025 * box.size), ones, box_around(points, self._upright)))
+            fits.append(plain_fit(points, self._upright))
         return fits
 
 

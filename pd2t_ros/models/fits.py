@@ -5,11 +5,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from pd2t_ros.maths.boxes import Box
+from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.views import View
 
 PORTRAIT_PIXELS, PORTRAIT_FACE = 112, 80
 PORTRAIT_MARGIN = PORTRAIT_PIXELS / PORTRAIT_FACE
+USUAL_ERROR = 0.025  # of the box
 
 
 class Fit(NamedTuple):
@@ -17,6 +18,12 @@ class Fit(NamedTuple):
     uncertainty: np.ndarray  # each point's expected error, in pixels
     visibility: np.ndarray  # 0 to 1
     box: Box  # round the points
+
+
+def plain_fit(points: np.ndarray, upright: np.ndarray) -> Fit:
+    """For points that come with no word on their uncertainty or visibility."""
+    box, ones = box_around(points, upright), np.ones(len(points), np.float32)
+    return Fit(points, ones * (USUAL_ERROR * box.size), ones, box)
 
 
 class Sample(NamedTuple):
@@ -62,7 +69,9 @@ class Finder(Protocol):
 
 
 class Locator(Protocol):
-    def locate(self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False) -> list[Fit]:
+    def locate(
+        self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False
+    ) -> list[Fit]:
         """Fit the object in each box; with `mirror`, a second opinion from its mirror image."""
 
 

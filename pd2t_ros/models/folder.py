@@ -1,6 +1,7 @@
 """Loads a model folder."""
 
-from functools import cached_property
+import hashlib
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,17 +19,29 @@ from pd2t_ros.models.pictorial import PictorialFinder, Texture
 from pd2t_ros.models.svm import SvmScorer
 
 MANIFEST, STATISTICS, CASCADE = "model.yaml", "statistics.npz", "cascade.npz"
-_BUNDLED = Path(__file__).parent
+_BUNDLED = {path.parent.name: path.parent for path in Path(__file__).parent.glob(f"*/{MANIFEST}")}
+
+
+def is_bundled(name: str) -> bool:
+    return name in _BUNDLED
 
 
 def find_folder(name: str) -> Path:
-    bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{MANIFEST}")}
-    folder = bundled.get(name, Path(name).expanduser())
+    folder = _BUNDLED.get(name, Path(name).expanduser())
     if not (folder / MANIFEST).is_file():
         raise InputError(
-            f"model {name} is neither {', '.join(sorted(bundled))} nor a folder with a {MANIFEST}"
+            f"model {name} is neither {', '.join(sorted(_BUNDLED))} nor a folder with a {MANIFEST}"
         )
     return folder
+
+
+@cache
+def digest(name: str) -> str:
+    """SHA-256 of a model's manifest, arrays and networks."""
+    files = sorted(
+        path for path in find_folder(name).iterdir() if path.suffix in (".yaml", ".npz", ".onnx")
+    )
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 class Model:
@@ -59,7 +72,9 @@ class Model:
         if entry := self.manifest.detector:
             return NetworkFinder(self.folder, entry, self._device)
         appearance, shapes = self._arrays.subspace("pictorial"), self._arrays["pictorial_shapes"]
-        return PictorialFinder(appearance, shapes, self.texture, float(self._arrays["pictorial_least"]))
+        return PictorialFinder(
+            appearance, shapes, self.texture, float(self._arrays["pictorial_least"])
+        )
 
     @cached_property
     def locator(self) -> Locator:

@@ -7,6 +7,7 @@ import numpy as np
 from pd2t_ros.maths.hog import describe, histograms
 from pd2t_ros.models.fits import Sample
 
+SAME_SUBJECT = 0.55  # between the mean signatures of two long tracks
 _FACE, _SIDE = 56, 4
 _INWARDS = 0.2  # parts move towards the middle, away from the background
 

@@ -10,7 +10,7 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.compiled import kernel
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import Fit, Sighting
+from pd2t_ros.models.fits import USUAL_ERROR, Fit, Sighting
 from pd2t_ros.models.manifest import (
     GRID_FACES,
     GRID_ORIGIN,
@@ -23,7 +23,6 @@ from pd2t_ros.models.markup import Markup
 from pd2t_ros.models.runtime import Session, network_input
 
 EVALUATOR_MARGIN = 1.3
-_USUAL_ERROR = 0.025  # of the box, for a localiser that does not state its own
 
 
 class NetworkFinder:
@@ -74,11 +73,15 @@ class NetworkLocator:
             )
         self._states_doubt = [output.size for output in outputs[1:]] == [markup.points] * 2
 
-    def locate(self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False) -> list[Fit]:
+    def locate(
+        self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False
+    ) -> list[Fit]:
         size, order = self._entry.size, self._order if mirror else None
         boxes = [box.grown(self._entry.margin) for box in boxes]
         crops = [view.crop(box, size) for view, box in zip(views, boxes, strict=True)]
-        points, errors, visibility = self._run(crops if order is None else [c[:, ::-1] for c in crops])
+        points, errors, visibility = self._run(
+            crops if order is None else [c[:, ::-1] for c in crops]
+        )
         if order is not None:
             points = points[:, order] * (-1, 1) + (size - 1, 0)
             errors, visibility = errors[:, order], visibility[:, order]
@@ -102,7 +105,7 @@ class NetworkLocator:
         if self._states_doubt:
             return points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)
         ones = np.ones(points.shape[:2], np.float32)
-        return points, ones * (_USUAL_ERROR * entry.size / entry.margin), ones
+        return points, ones * (USUAL_ERROR * entry.size / entry.margin), ones
 
 
 class NetworkScorer:
@@ -131,7 +134,7 @@ def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:
 def log_doubt(fit: Fit) -> float:
     """The log of the localiser's expected error, against the usual one."""
     mean = float(fit.uncertainty.sum()) / len(fit.uncertainty)
-    return math.log(mean / (_USUAL_ERROR * fit.box.size) + 1e-6)
+    return math.log(mean / (USUAL_ERROR * fit.box.size) + 1e-6)
 
 
 def sigmoid(logit: float) -> float:

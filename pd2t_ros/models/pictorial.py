@@ -15,7 +15,7 @@ from pd2t_ros.models.fits import Sample, Sighting
 
 FACE = 36  # pixels across, in the tiles that the structure reads
 PARTS = 16  # a dense markup lends this many well-spread points
-_COMPONENTS, _NOISE_FLOOR = 4, 0.3
+_COMPONENTS, _TEXTURE_MODES, _NOISE_FLOOR = 4, 32, 0.3
 _WORST_PART = 2.0  # a covered part costs no more than this
 _TEMPERATURE = 4.0  # the numbers in a descriptor are not independent evidence
 # Parts are searched for on a grid, so each is learned from a little to every side.
@@ -28,8 +28,24 @@ class Texture(NamedTuple):
     mean: np.ndarray
     whitener: np.ndarray  # (d, k)
 
+    @staticmethod
+    def learn(squares: Sequence[np.ndarray], each: int, rng: np.random.Generator) -> "Texture":
+        """From `each` random patches of every grey square."""
+        patches = np.concatenate(
+            [
+                describe(histograms(grey), rng.uniform(8, len(grey) - 8, (each, 2)))
+                for grey in squares
+            ]
+        )
+        space = Subspace.empty(patches.shape[1:], _TEXTURE_MODES).increment(patches)
+        return Texture(
+            space.mean, (space.basis.T / np.sqrt(space.variances + 1e-6)).astype(np.float32)
+        )
+
     def read(self, grey: np.ndarray, places: np.ndarray) -> np.ndarray:
-        return np.asarray(describe(histograms(grey), places) @ self.whitener - self.mean @ self.whitener)
+        return np.asarray(
+            describe(histograms(grey), places) @ self.whitener - self.mean @ self.whitener
+        )
 
 
 class Pictorial:
@@ -48,7 +64,9 @@ class Pictorial:
                 patches[:, covered] = self.appearance.mean[covered]
             seen.append(patches)
             self.shapes.append((points[self._parts] - (len(pixels) - 1) / 2) / CELL)
-        self.appearance = self.appearance.increment(np.concatenate(seen), len(_NUDGES) * self._memory)
+        self.appearance = self.appearance.increment(
+            np.concatenate(seen), len(_NUDGES) * self._memory
+        )
         self.__dict__.pop("finder", None)
 
     @cached_property
@@ -74,7 +92,9 @@ class PictorialFinder:
         log_det = np.log(variances / noise).sum(1) + mean.shape[1] * np.log(noise[:, 0])
         self._filters = np.concatenate([-2 * (mean / noise)[:, None], scaled], 1).astype(np.float32)
         constant = log_det + (mean**2 / noise).sum(1)
-        self._biases = np.c_[constant, -(scaled * mean[:, None]).sum(2)][..., None].astype(np.float32)
+        self._biases = np.c_[constant, -(scaled * mean[:, None]).sum(2)][..., None].astype(
+            np.float32
+        )
         self._of_energy = (1 / noise - 1).astype(np.float32)
 
     def part_costs(self, patches: np.ndarray) -> np.ndarray:
@@ -99,5 +119,7 @@ class PictorialFinder:
         centred = usual - usual.mean()
         turn = np.vdot(centred, found) / np.vdot(centred, centred)
         centre = found.mean() - turn * usual.mean()
-        box = Box(float(centre.real), float(centre.imag), FACE * float(abs(turn)), float(np.angle(turn)))
+        box = Box(
+            float(centre.real), float(centre.imag), FACE * float(abs(turn)), float(np.angle(turn))
+        )
         return [Sighting(score, box)]

@@ -18,7 +18,11 @@ _MOMENTUM = 0.7
 
 class _Follower:
     def __init__(self, track: Track) -> None:
-        self._filter, self._box, self._velocity = CorrelationFilter(track.view, track.box), track.box, 0j
+        self._filter, self._box, self._velocity = (
+            CorrelationFilter(track.view, track.box),
+            track.box,
+            0j,
+        )
         self._seen = False
 
     def settle(self, track: Track) -> None:
@@ -59,7 +63,9 @@ class BoxTracker:
             if resized or not (track.accepted or self._may_coast(track, lost_for, lap)):
                 lap.dropped.append(track)
                 continue
-            follower = followers[track.number] = self._followers.get(track.number) or _Follower(track)
+            follower = followers[track.number] = self._followers.get(track.number) or _Follower(
+                track
+            )
             follower.settle(track)
             lap.tracks.append(follower.carry(track, image))
             lap.tracks[-1].lost_for = lost_for
@@ -86,7 +92,9 @@ def check_image(image: np.ndarray) -> None:
     if not isinstance(image, np.ndarray):
         raise InputError(f"an image must be a NumPy array, not {type(image).__name__}")
     if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
-        raise InputError(f"an image must be BGR or grey, of uint8 or uint16, not {image.dtype} {image.shape}")
+        raise InputError(
+            f"an image must be BGR or grey, of uint8 or uint16, not {image.dtype} {image.shape}"
+        )
     check_size(image.shape[1], image.shape[0])
 
 

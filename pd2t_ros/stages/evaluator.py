@@ -38,7 +38,7 @@ class Evaluator:
 
     def _threshold(self, track: Track) -> float:
         least = self.settings.min_confidence
-        if track.sample is not None or track.given:
+        if track.sample is not None or (track.given and self.settings.mode == "offline"):
             return least
         return _NEWCOMER_ODDS * least / (_NEWCOMER_ODDS * least + 1 - least)
 
@@ -49,7 +49,7 @@ class Evaluator:
             return
         broken = track.lost_for or _likeness(before, track.sample) < _CONTINUOUS
         if broken and self._signer.sign(before) @ self._signer.sign(track.sample) < _SAME_SUBJECT:
-            track.subject = None
+            track.subject, track.given = None, False
 
 
 def _likeness(one: Sample, other: Sample) -> float:

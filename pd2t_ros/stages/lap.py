@@ -60,4 +60,7 @@ class Lap:
 
 
 def view_round(image: np.ndarray, box: Box) -> View:
-    return grey_region(image, box.x, box.y, _REACH * box.size, _REACH * box.size, box.size / 120)
+    view = grey_region(image, box.x, box.y, _REACH * box.size, _REACH * box.size, box.size / 120)
+    if image.ndim == 2:  # a track outlives the frame, whose memory the camera may use again
+        view.pixels = view.pixels.copy()
+    return view

@@ -34,7 +34,9 @@ class Localiser:
         return self._locator.locate([track.view for track in tracks], boxes) if tracks else []
 
     def _mean(self, one: Fit, other: Fit) -> Fit:
-        points, uncertainty, visibility = ((a + b) / 2 for a, b in zip(one[:3], other[:3], strict=True))
+        points, uncertainty, visibility = (
+            (a + b) / 2 for a, b in zip(one[:3], other[:3], strict=True)
+        )
         return Fit(points, uncertainty, visibility, box_around(points, self._upright))
 
 

@@ -45,7 +45,9 @@ def write_card(data: Dataset, model: Model, command: str) -> None:
     recipe, rng, errors, verdicts = data.recipe, np.random.default_rng(0), [], []
     for image, points, weights, _ in data.validation:
         faces = Tracker(mode="generic", model=str(model.folder)).update(image, 0)
-        distances = [np.linalg.norm(face.points - points, axis=1)[weights > 0].mean() for face in faces]
+        distances = [
+            np.linalg.norm(face.points - points, axis=1)[weights > 0].mean() for face in faces
+        ]
         errors.append(min(distances, default=np.inf) / diagonal(points))
         truth = exact_fit(points, data)
         while miss(wrong := perturbed(truth, data, rng), truth) < _FAILURE:

@@ -39,7 +39,9 @@ def train_cascade(
     scenes, levels = list(_scenes(data, rng, _CASCADE_SCENES)), []
     basis, start = cascade.shape_basis(shapes), cascade.in_box(data.upright)
     cases = [(view, truth) for view, truth in scenes for _ in range(_STARTS)]
-    guesses = [jolted(truth.box, rng, rng.uniform(0.7, 2.2)).from_crop(start, 1) for _, truth in cases]
+    guesses = [
+        jolted(truth.box, rng, rng.uniform(0.7, 2.2)).from_crop(start, 1) for _, truth in cases
+    ]
     for face, spacing in track(cascade.LEVELS, "Training the cascade"):
         experts = _train_experts(scenes[:_EXPERT_SCENES], face, spacing, rng)
         maps, errors, yaws, frames = [], [], [], []
@@ -50,7 +52,9 @@ def train_cascade(
             errors.append((box.to_crop(truth.points, pixels) - places).ravel() / face)
             yaws.append(cascade.yaw_range(places, solid))
             frames.append((box, pixels, places))
-        level, steps = _train_level(face, spacing, experts, np.array(maps), np.array(errors), np.array(yaws), basis)
+        level, steps = _train_level(
+            face, spacing, experts, np.array(maps), np.array(errors), np.array(yaws), basis
+        )
         guesses = [
             box.from_crop(places + face * step.reshape(-1, 2), pixels)
             for (box, pixels, places), step in zip(frames, steps, strict=True)
@@ -72,7 +76,9 @@ def _train_experts(
         places = box.to_crop(truth.points, pixels)[:, None] + shifts
         patches.append(describe(pooled, places, cascade.DESCRIPTOR_SIDE))
     on_point = np.tile([True, False, False, False], len(scenes))
-    experts = (LogisticRegression(C=2, max_iter=300).fit(p, on_point) for p in np.concatenate(patches, 1))
+    experts = (
+        LogisticRegression(C=2, max_iter=300).fit(p, on_point) for p in np.concatenate(patches, 1)
+    )
     return np.array([[*expert.coef_[0], *expert.intercept_] for expert in experts], np.float32)
 
 
@@ -113,12 +119,17 @@ def train_svm(data: Dataset, locator: Locator, rng: np.random.Generator) -> SvmS
         cases = [(view, perturbed(truth, data, rng, 0.15), True), (view, wrong, False)]
         if rng.random() < 0.6:
             cases.append((*localiser_fit(locator, data, rng, None)[:2], False))
-        if rng.random() < 0.5 and miss(found := locator.locate([view], [truth.box])[0], truth) < 0.05:
+        if (
+            rng.random() < 0.5
+            and miss(found := locator.locate([view], [truth.box])[0], truth) < 0.05
+        ):
             cases.append((view, found, True))
         features += [svm_features(seen, fit) for seen, fit, _ in cases]
         right += [case[2] for case in cases]
     values, held = np.array(features), len(features) // 6
-    svm = LinearSVC(C=0.5 / len(data.upright), dual=True, random_state=0).fit(values[held:], right[held:])
+    svm = LinearSVC(C=0.5 / len(data.upright), dual=True, random_state=0).fit(
+        values[held:], right[held:]
+    )
     platt = LogisticRegression().fit(svm.decision_function(values[:held])[:, None], right[:held])
     weights = np.r_[svm.coef_[0], svm.intercept_] * platt.coef_[0, 0]
     weights[-1] += platt.intercept_[0]

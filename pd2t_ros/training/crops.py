@@ -22,7 +22,9 @@ class Crop(NamedTuple):
 def jolted(box: Box, rng: np.random.Generator, force: float) -> Box:
     """A `force` of 1 is the usual change between frames, and 3 a detector's error."""
     x, y, growth, turn = force * rng.normal(0, (0.03, 0.03, 0.05, 0.09))
-    return Box(box.x + x * box.size, box.y + y * box.size, box.size * np.exp(growth), box.roll + turn)
+    return Box(
+        box.x + x * box.size, box.y + y * box.size, box.size * np.exp(growth), box.roll + turn
+    )
 
 
 def random_crop(
@@ -77,7 +79,8 @@ def _bulge(
     pushes = force * rng.normal(0, 0.13, (2, 2)) * widths[:, None]
     axis = np.arange(size, dtype=np.float32)
     bells = np.exp(-0.5 * ((axis - centres[..., None]) / widths[:, None, None]) ** 2)
-    grid = np.einsum("sy,sx,sk->yxk", bells[:, 1], bells[:, 0], pushes).astype(np.float32, order="C")
+    across = (bells[:, 0, :, None] * pushes[:, None]).reshape(2, -1)
+    grid = (bells[:, 1].T @ across).astype(np.float32).reshape(size, size, 2)
     grid[..., 0] += axis
     grid[..., 1] += axis[:, None]
     moved = points

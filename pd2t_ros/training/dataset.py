@@ -1,7 +1,6 @@
 """The pictures that a recipe names, in memory, with a validation split."""
 
 import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +9,17 @@ import cv2
 import numpy as np
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.io.overlay import in_colour
+from pd2t_ros.io.pictures import read_picture
 from pd2t_ros.io.pts import read_pts
-from pd2t_ros.maths.procrustes import mean_shape
-from pd2t_ros.training.recipe import Recipe
+from pd2t_ros.maths.boxes import box_around
+from pd2t_ros.maths.procrustes import completed, mean_shape
+from pd2t_ros.training.labelled import find_labels
+from pd2t_ros.training.recipe import Recipe, find_files
 from pd2t_ros.training.teacher import label_faces
 
-_HELD_OUT_ONE_IN = 12
+_HELD_OUT_ONE_IN, _FEWEST = 12, 5
+_LARGEST = 256  # pixels across a subject
 _SHARES = {"labelled": 0.46, "taught": 0.48, "profiles": 0.06}
 
 
@@ -51,71 +55,82 @@ class Dataset:
 
 
 def load_dataset(recipe: Recipe, root: Path, work: Path) -> Dataset:
-    paths = find_files(root, recipe.data.labelled)
-    labelled = {path: _labelled(path, recipe.markup.points) for path in paths}
-    validation = [labelled.pop(path) for path in paths if _held_out(path)]
-    if not validation or not labelled:
-        raise InputError(f"{len(paths)} labelled pictures are too few to train and validate on")
-    complete = {path: e.points for path, e in labelled.items() if e.weights.all()}
+    data, markup = recipe.data, recipe.markup
+    labelled = find_labels(
+        find_files(root, data.labelled), root / data.labels if data.labels else None
+    )
+    for path, points in labelled:
+        if len(points) != markup.points:
+            raise InputError(f"the label of {path} has {len(points)} points, not {markup.points}")
+    paths = {path for path, _ in labelled}
+    if len(paths) < _FEWEST:
+        raise InputError(f"{len(paths)} labelled pictures are too few; training needs {_FEWEST}")
+    held = {path for path in paths if zlib.crc32(path.stem.encode()) % _HELD_OUT_ONE_IN == 0}
+    held = held if 0 < len(held) < len(paths) / 2 else {max(paths)}
+    complete = [
+        (path, points)
+        for path, points in labelled
+        if path not in held and np.isfinite(points).all()
+    ]
     if not complete:
         raise InputError("no labelled picture has all of its points; at least one must")
-    shapes = np.array(list(complete.values()))
-    if recipe.markup.mirror:
-        shapes = np.concatenate([shapes, shapes[:, recipe.markup.mirror_order()] * (-1, 1)])
+    shapes = np.array([points for _, points in complete])
+    if markup.mirror:
+        shapes = np.concatenate([shapes, shapes[:, markup.mirror_order()] * (-1, 1)])
     upright = mean_shape(shapes)
-
-    def filled(examples: Iterable[Example]) -> list[Example]:
-        return [_fill_absent(example, upright) for example in examples]
-
     groups = {
-        "labelled": filled(labelled.values()),
+        "labelled": [
+            _example(path, points, upright) for path, points in labelled if path not in held
+        ],
         "taught": _taught(recipe, root, work / "taught.npz", complete),
-        "profiles": [_profile(path, recipe) for path in find_files(root, recipe.data.profiles)],
+        "profiles": [_profile(path, recipe) for path in find_files(root, data.profiles)],
     }
-    unwanted = set(find_files(root, recipe.data.not_backgrounds))
-    backgrounds = [p for p in find_files(root, recipe.data.backgrounds) if p not in unwanted]
-    greys = [read_picture(path, cv2.IMREAD_GRAYSCALE) for path in backgrounds]
-    return Dataset(recipe, root, groups, filled(validation), greys, upright)
+    validation = [_example(path, points, upright) for path, points in labelled if path in held]
+    unwanted = set(find_files(root, data.not_backgrounds))
+    backgrounds = [
+        read_grey(path) for path in find_files(root, data.backgrounds) if path not in unwanted
+    ]
+    backgrounds = backgrounds or [_emptied(example, upright) for example in groups["labelled"]]
+    return Dataset(recipe, root, groups, validation, backgrounds, upright)
 
 
-def find_files(root: Path, patterns: list[str]) -> list[Path]:
-    found = []
-    for pattern in patterns:
-        if not (matches := sorted(root.glob(pattern))):
-            raise InputError(f"no file in {root} matches {pattern}; check --data and the config")
-        found += matches
-    return found
+def read_grey(path: Path) -> np.ndarray:
+    return cv2.cvtColor(_read_colour(path), cv2.COLOR_BGR2GRAY)
 
 
-def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
-    image = cv2.imread(str(path), flags)
-    if image is None:
-        raise InputError(f"{path} is not a picture that can be read")
-    return image
+def _read_colour(path: Path) -> np.ndarray:
+    return in_colour(read_picture(path))
 
 
-def _held_out(path: Path) -> bool:
-    return zlib.crc32(path.stem.encode()) % _HELD_OUT_ONE_IN == 0
+def _example(path: Path, points: np.ndarray, upright: np.ndarray) -> Example:
+    """Only the subject's surroundings are kept, at a size that training can use."""
+    present, image = np.isfinite(points).all(1).astype(float), _read_colour(path)
+    points = completed(points, upright)
+    x, y, size, _ = box_around(points, upright)
+    corner = np.maximum([x - 2 * size, y - 2 * size], 0).astype(int)
+    image = image[corner[1] : max(int(y + 2 * size), 0), corner[0] : max(int(x + 2 * size), 0)]
+    if min(image.shape[:2]) < 8:
+        raise InputError(f"the label of {path} lies outside the picture, or is too small")
+    zoom = min(_LARGEST / size, 1)
+    image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    return Example(image, (points - corner + 0.5) * zoom - 0.5, present, present)
 
 
-def _labelled(path: Path, count: int) -> Example:
-    points = read_pts(path.with_suffix(".pts"))
-    if len(points) != count:
-        raise InputError(f"{path.with_suffix('.pts')} has {len(points)} points, not {count}")
-    present = np.isfinite(points).all(1).astype(float)
-    return Example(read_picture(path), points, present, present)
-
-
-def _fill_absent(example: Example, upright: np.ndarray) -> Example:
-    """Absent points get the mean shape's places, so that every example has a box."""
-    present = example.weights > 0
-    design = np.c_[upright, np.ones(len(upright))]
-    guess = design @ np.linalg.lstsq(design[present], example.points[present], rcond=None)[0]
-    return example._replace(points=np.where(present[:, None], example.points, guess))
+def _emptied(example: Example, upright: np.ndarray) -> np.ndarray:
+    """A background made from an example: the subject is cut into tiles, which are shuffled."""
+    grey, box = cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY), box_around(example.points, upright)
+    left, top = (max(int(middle - 0.6 * box.size), 0) for middle in box[:2])
+    region = grey[top : int(box.y + 0.6 * box.size), left : int(box.x + 0.6 * box.size)]
+    height, width = (extent // 4 for extent in region.shape)
+    tiles = region[: 4 * height, : 4 * width].reshape(4, height, 4, width)
+    region[: 4 * height, : 4 * width] = tiles[[2, 0, 3, 1]][:, ::-1, [1, 3, 0, 2]].reshape(
+        4 * height, 4 * width
+    )
+    return grey
 
 
 def _taught(
-    recipe: Recipe, root: Path, cache: Path, known: dict[Path, np.ndarray]
+    recipe: Recipe, root: Path, cache: Path, known: list[tuple[Path, np.ndarray]]
 ) -> list[Example]:
     if not recipe.data.unlabelled:
         return []
@@ -124,19 +139,19 @@ def _taught(
     if not cache.exists():
         unknown = find_files(root, recipe.data.unlabelled)
         order = recipe.markup.mirror_order().tolist()
-        labels = label_faces(root / recipe.data.teacher, list(known.items()), unknown, order)
+        labels = label_faces(root / recipe.data.teacher, known, unknown, order)
         files = [str(path.relative_to(root)) for path in labels]
         np.savez(cache, files=files, points=np.array(list(labels.values())))
     stored, ones = np.load(cache), np.ones(recipe.markup.points)
     return [
-        Example(read_picture(root / str(file)), points, ones, ones * np.nan)
+        Example(_read_colour(root / str(file)), points, ones, ones * np.nan)
         for file, points in zip(stored["files"], stored["points"], strict=True)
     ]
 
 
 def _profile(path: Path, recipe: Recipe) -> Example:
     """A profile labelled in another markup, turned to look right and carried into ours."""
-    image, theirs = read_picture(path), read_pts(path.with_suffix(".pts"))
+    image, theirs = _read_colour(path), read_pts(path.with_suffix(".pts"))
     if theirs[0, 0] > theirs[:, 0].mean():
         image, theirs = cv2.flip(image, 1), theirs * (-1, 1) + (image.shape[1] - 1, 0)
     rules = [r if isinstance(r, list) else [r, r, 0] for r in recipe.data.profile_points]

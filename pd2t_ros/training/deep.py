@@ -20,20 +20,28 @@ _DETECTOR_THRESHOLD = 0.35
 
 def train_networks(data: Dataset, folder: Path, work: Path) -> dict[str, Any]:
     """Return the manifest's entries."""
-    localiser = LocaliserEntry("localiser.onnx", networks.LOCALISER_PIXELS, margin=networks.LOCALISER_MARGIN)
+    localiser = LocaliserEntry(
+        "localiser.onnx", networks.LOCALISER_PIXELS, margin=networks.LOCALISER_MARGIN
+    )
     export(train_localiser(data, work), folder / localiser.file, 1, localiser.size)
 
-    detector = DetectorEntry("detector.onnx", networks.DETECTOR_PIXELS, output="grid", threshold=_DETECTOR_THRESHOLD)
+    detector = DetectorEntry(
+        "detector.onnx", networks.DETECTOR_PIXELS, output="grid", threshold=_DETECTOR_THRESHOLD
+    )
     export(train_detector(data, work), folder / detector.file, 1, detector.size, any_size=True)
 
     locator = NetworkLocator(folder, localiser, "cpu", data.recipe.markup, data.upright)
     network = train_evaluator(data, locator, work)
-    evaluator = EvaluatorEntry("evaluator.onnx", networks.EVALUATOR_PIXELS, calibrate(network, data, locator))
+    evaluator = EvaluatorEntry(
+        "evaluator.onnx", networks.EVALUATOR_PIXELS, calibrate(network, data, locator)
+    )
     export(network, folder / evaluator.file, 2, evaluator.size)
     return {"detector": detector, "localiser": localiser, "evaluator": evaluator}
 
 
-def export(network: nn.Module, path: Path, channels: int, size: int, any_size: bool = False) -> None:
+def export(
+    network: nn.Module, path: Path, channels: int, size: int, any_size: bool = False
+) -> None:
     axes = {0: "batch", 2: "height", 3: "width"} if any_size else {0: "batch"}
     network = network.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     with warnings.catch_warnings():

@@ -17,7 +17,7 @@ from pd2t_ros.io.text import parse_number, read_text
 from pd2t_ros.maths.boxes import Box, box_around, transform
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.manifest import GRID_FACES, GRID_ORIGIN, GRID_STRIDE
-from pd2t_ros.training.dataset import Dataset, Example, read_picture
+from pd2t_ros.training.dataset import Dataset, Example, read_grey
 from pd2t_ros.training.degrade import degrade, to_grey
 from pd2t_ros.training.loop import fit, tensor
 from pd2t_ros.training.networks import DetectorNet
@@ -100,11 +100,16 @@ def _anywhere(view: View, rng: np.random.Generator) -> np.ndarray:
 
 def _example_tile(example: Example, data: Dataset, rng: np.random.Generator) -> _Tile:
     face = box_around(example.points, data.upright)
-    window = _window(face, rng, rng.uniform(-0.9, 0.9) if rng.random() < 0.5 else rng.normal(0, 0.2))
+    window = _window(
+        face, rng, rng.uniform(-0.9, 0.9) if rng.random() < 0.5 else rng.normal(0, 0.2)
+    )
     pixels = View(to_grey(example.image, rng)).crop(window, _PIXELS)
     to_tile = cv2.invertAffineTransform(window.to_image(_PIXELS))
     # Only the head is kept, since the rest of its picture may hold faces that have no label.
-    corners = transform(face.grown(rng.uniform(1.3, 2.2)).to_image(1), rng.uniform(-0.1, 0.1, (4, 2)) + [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+    corners = transform(
+        face.grown(rng.uniform(1.3, 2.2)).to_image(1),
+        rng.uniform(-0.1, 0.1, (4, 2)) + [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)],
+    )
     head = np.zeros_like(pixels)
     cv2.fillConvexPoly(head, transform(to_tile, corners).round().astype(np.int32), 1)
     behind = _anywhere(View(data.backgrounds[rng.integers(len(data.backgrounds))]), rng)
@@ -139,7 +144,10 @@ def _tile(pixels: np.ndarray, faces: list[Box], rng: np.random.Generator) -> _Ti
         weights[0, distance < max(1.2, 0.4 * face.size / GRID_STRIDE)] = 0
         if _SMALLEST / 1.15 < face.size < _LARGEST * 1.15:
             near = distance < 1
-            targets[1, near], targets[2, near] = across[near] / GRID_STRIDE, down[near] / GRID_STRIDE
+            targets[1, near], targets[2, near] = (
+                across[near] / GRID_STRIDE,
+                down[near] / GRID_STRIDE,
+            )
             shape = math.log(face.size / _SMALLEST), math.cos(face.roll), math.sin(face.roll)
             targets[3:, near], weights[1, near] = np.array(shape)[:, None], 1
             targets[0, distance < 0.6] = 1
@@ -154,8 +162,7 @@ def _read_scenes(table: Path) -> list[_Scene]:
             raise InputError(f"{table} needs the columns file,x,y,w,h")
         x, y, width, height = (parse_number(row[key], str(table)) for key in "xywh")
         # A detector's usual box takes in the forehead, and a box round landmarks does not.
-        boxes[row["file"]].append(Box(x + width / 2, y + 0.6 * height, 0.45 * (width + height) + 0.1))
-    return [
-        _Scene(View(read_picture(table.parent / file, cv2.IMREAD_GRAYSCALE)), faces)
-        for file, faces in boxes.items()
-    ]
+        boxes[row["file"]].append(
+            Box(x + width / 2, y + 0.6 * height, 0.45 * (width + height) + 0.1)
+        )
+    return [_Scene(View(read_grey(table.parent / file)), faces) for file, faces in boxes.items()]

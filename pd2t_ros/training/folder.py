@@ -34,7 +34,9 @@ def train(recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, comm
         try:
             from pd2t_ros.training.deep import train_networks
         except ImportError as error:
-            raise InputError(f"training needs {error.name}: install the train extra, or use --classic") from error
+            raise InputError(
+                f"training needs {error.name}: install the train extra, or use --classic"
+            ) from error
     data = load_dataset(recipe, root, work)
     if deep:
         entries = train_networks(data, folder, work)
@@ -45,7 +47,9 @@ def train(recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, comm
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
-    text = yaml.safe_dump(dataclasses.asdict(manifest), sort_keys=False, default_flow_style=None, width=100)
+    text = yaml.safe_dump(
+        dataclasses.asdict(manifest), sort_keys=False, default_flow_style=None, width=100
+    )
     write_atomically(folder / MANIFEST, text.encode())
 
 
@@ -62,7 +66,9 @@ def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
 
     cascade = classic.train_cascade(data, shapes, arrays.get("solid"), rng)
     levels = (level_arrays(index, level) for index, level in enumerate(cascade.levels))
-    save_arrays(folder / CASCADE, {name: array for level in levels for name, array in level.items()})
+    save_arrays(
+        folder / CASCADE, {name: array for level in levels for name, array in level.items()}
+    )
     locator: Locator = CascadeLocator(cascade)
     if manifest.localiser:
         locator = NetworkLocator(folder, manifest.localiser, "cpu", markup, data.upright)

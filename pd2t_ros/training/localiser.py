@@ -11,12 +11,13 @@ from torch.nn import functional
 from pd2t_ros.maths.boxes import box_around, diagonal, transform
 from pd2t_ros.maths.views import View
 from pd2t_ros.training.crops import Crop, jolted, random_crop
-from pd2t_ros.training.dataset import Dataset
+from pd2t_ros.training.dataset import Dataset, Example
 from pd2t_ros.training.loop import fit, tensor
 from pd2t_ros.training.networks import LOCALISER_MARGIN, LOCALISER_PIXELS, LocaliserNet
-from pd2t_ros.training.occlusion import blink
+from pd2t_ros.training.occlusion import blink, texture
 
 _PAIRS = 24
+_FACELESS = 0.04  # of the pictures: they teach that no point is visible where there is no face
 
 
 def train_localiser(data: Dataset, work: Path) -> LocaliserNet:
@@ -52,6 +53,10 @@ def _batch(data: Dataset, rng: np.random.Generator) -> tuple[list[Crop], list[np
     crops, weights = [], []
     for _ in range(_PAIRS):
         example = data.draw(rng)
+        if rng.random() < _FACELESS:
+            scenery = texture(data.backgrounds, max(example.image.shape), rng)
+            none = 0 * example.weights
+            example = Example(cv2.cvtColor(scenery, cv2.COLOR_GRAY2BGR), example.points, none, none)
         if example.weights.all() and rng.random() < 0.15:
             example = blink(example, data.recipe.augmentation.eyes, min(1, rng.uniform(0.3, 1.3)))
         for force in (0.8, rng.choice([0.8, 1.7, 3.2])):
@@ -71,12 +76,15 @@ def _loss(network: LocaliserNet, data: Dataset, rng: np.random.Generator) -> Ten
     weights, miss = tensor(believed), points - truth
     distance = _length(miss)
     # The logarithm keeps hopeless crops from drowning the fine errors that decide accuracy.
-    loss = (weights * 6 * (torch.log1p(distance / 6) + 0.4 * torch.log1p(_length(first - truth) / 6))).mean()
+    loss = (
+        weights * 6 * (torch.log1p(distance / 6) + 0.4 * torch.log1p(_length(first - truth) / 6))
+    ).mean()
 
     # Both crops must make the same mistake: unlike the loss above, this has no label noise in it.
     in_picture = (miss @ to_picture.transpose(1, 2)).view(_PAIRS, 2, -1, 2)
     scale = torch.linalg.det(to_picture[::2]).abs().sqrt()[:, None, None]
-    loss += 0.4 * 3 * torch.log1p(_length((in_picture[:, 0] - in_picture[:, 1]) / scale) / 3).mean()
+    apart = _length((in_picture[:, 0] - in_picture[:, 1]) / scale)
+    loss += 0.5 * 3 * (torch.log1p(apart / 3) * (weights[::2] > 0)).mean()
 
     if openings := data.recipe.markup.openings:
         upper, lower = np.transpose(openings).tolist()

@@ -19,6 +19,12 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def quick_type() -> torch.dtype:
+    """bfloat16 where the hardware has it, since it takes half the time."""
+    native = torch.cuda.is_available() or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
 def tensor(values: object) -> Tensor:
     return torch.from_numpy(np.asarray(values, np.float32)).to(device())
 
@@ -57,7 +63,9 @@ def fit(
             progress.advance(bar)
             if step == steps or time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES:
                 state = {"network": network.state_dict(), "adam": adam.state_dict()}
-                torch.save(state | {"momenta": muon.momenta, "step": step}, saved.with_suffix(".new"))
+                torch.save(
+                    state | {"momenta": muon.momenta, "step": step}, saved.with_suffix(".new")
+                )
                 saved.with_suffix(".new").replace(saved)
                 network.eval()
                 with torch.no_grad():
@@ -78,11 +86,13 @@ class _Muon:
         for weight, momentum in zip(self.weights, self.momenta, strict=True):
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 0.08)
-            matrix = weight.grad.lerp(momentum, 0.92).reshape(len(weight), -1)
-            matrix /= matrix.norm() + 1e-12
+            # With channels last, flattening a kernel copies nothing.
+            ahead = weight.grad.lerp(momentum, 0.92).movedim(1, -1)
+            matrix = (ahead.reshape(len(weight), -1) / (ahead.norm() + 1e-12)).to(quick_type())
             for _ in range(4):  # Newton-Schulz steps towards singular values of 1
                 gram = matrix @ matrix.T
                 polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
                 matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
             gain = math.sqrt(max(1, len(matrix) / matrix.shape[1]))
-            weight.mul_(1 - rate * _DECAY).sub_(matrix.view(weight.shape), alpha=rate * gain)
+            weight.mul_(1 - rate * _DECAY)
+            weight.sub_(matrix.float().view(ahead.shape).movedim(-1, 1), alpha=rate * gain)

@@ -1,9 +1,13 @@
 """The three networks. Each takes grey levels from 0 to 255, and is sized for one CPU core."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from pd2t_ros.training.loop import quick_type
 
 LOCALISER_PIXELS, LOCALISER_MARGIN = 96, 1.3
 DETECTOR_PIXELS, EVALUATOR_PIXELS = 176, 48
@@ -21,6 +25,16 @@ def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Se
 
 def _standardised(grey: Tensor) -> Tensor:
     return functional.instance_norm(grey, eps=4.0)
+
+
+class _Body(nn.Sequential):
+    """Layers that need little precision while they train."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.training or quick_type() == torch.float32:
+            return cast(Tensor, super().forward(features))
+        with torch.autocast(features.device.type, torch.bfloat16):
+            return cast(Tensor, super().forward(features).float())
 
 
 class _Residual(nn.Module):
@@ -43,13 +57,10 @@ class LocaliserNet(nn.Module):
         count, local = len(upright), 16
         centred = upright - (upright.min(0) + upright.max(0)) / 2
         self.register_buffer("upright", torch.tensor(2 * centred / LOCALISER_MARGIN).float())
-        self.fine = nn.Sequential(_layer(1, 16, 2, 4), _layer(16, 32, 2))
-        self.middle = nn.Sequential(_layer(32, 48, 2), _Residual(48, 2))
+        self.fine = _Body(_layer(1, 16, 2, 4), _layer(16, 32, 2))
+        self.middle = _Body(_layer(32, 48, 2), _Residual(48, 2))
         self.coarse = nn.Sequential(
-            _layer(48, 80, 2),
-            _Residual(80, 2),
-            _layer(80, 128, 2),
-            _Residual(128),
+            _Body(_layer(48, 80, 2), _Residual(80, 2), _layer(80, 128, 2), _Residual(128)),
             nn.Flatten(),
             nn.Linear(128 * 9, 192, bias=False),
             nn.BatchNorm1d(192),
@@ -99,7 +110,7 @@ class DetectorNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(
+        self.body = _Body(
             _layer(1, 16, 4, 6), _layer(16, 16), _layer(16, 32, 2), _layer(32, 32), _Residual(32)
         )
         self.head = nn.Conv2d(32, 6, 1)
@@ -116,7 +127,7 @@ class EvaluatorNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(
+        self.body = _Body(
             _layer(2, 16, 2, 4),
             _layer(16, 24, 2),
             _layer(24, 48, 2),

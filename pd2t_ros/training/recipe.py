@@ -1,9 +1,15 @@
 """The config file of `pd2t train`."""
 
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from pd2t_ros.errors import InputError
+from pd2t_ros.io.frames import natural_order
+from pd2t_ros.io.pictures import SUFFIXES
 from pd2t_ros.models.markup import Markup
+from pd2t_ros.training.labelled import find_labels
 
 
 @dataclass(frozen=True)
@@ -11,7 +17,8 @@ class Data:
     """Glob patterns and paths under the data folder."""
 
     labelled: list[str]
-    backgrounds: list[str]
+    labels: str | None = None  # COCO or CSV; without it, a .pts lies beside each picture
+    backgrounds: list[str] = field(default_factory=list)  # without them, the pictures' own
     unlabelled: list[str] = field(default_factory=list)
     teacher: str | None = None
     scenes: str | None = None
@@ -44,3 +51,25 @@ class Recipe:
     credits: list[str] = field(default_factory=list)
     augmentation: Augmentation = field(default_factory=Augmentation)
     steps: Steps = field(default_factory=Steps)
+
+
+def find_files(root: Path, patterns: list[str]) -> list[Path]:
+    """Pictures; a pattern that names a folder gives all that lie under it."""
+    found = []
+    for pattern in patterns:
+        matches = (root / pattern).rglob("*") if (root / pattern).is_dir() else root.glob(pattern)
+        pictures = [
+            path for path in matches if path.suffix.lower() in SUFFIXES and path.name[0] != "."
+        ]
+        if not pictures:
+            raise InputError(f"no picture matches {root / pattern}")
+        found += sorted(pictures, key=natural_order)
+    return found
+
+
+def recipe_for_folder(folder: Path, labels: Path | None, mirror: str, name: str) -> Recipe:
+    if not re.fullmatch(r"(\s*\d+\s*-\s*\d+\s*(,|$))*", mirror):
+        raise InputError(f"--mirror is {mirror}; give pairs of points, such as 0-1,3-8")
+    pairs = [[int(left), int(right)] for left, right in re.findall(r"(\d+)\s*-\s*(\d+)", mirror)]
+    _, points = find_labels(find_files(folder, ["."]), labels)[0]
+    return Recipe(name, Markup(len(points), pairs), Data(["."], labels and str(labels.absolute())))

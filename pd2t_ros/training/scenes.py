@@ -1,11 +1,10 @@
 """Small spoilt scenes with fits on them, right and wrong, for everything that is not a CNN's crop."""
 
-
 import numpy as np
 
-from pd2t_ros.maths.boxes import Box, as_complex, as_points, box_around, diagonal
+from pd2t_ros.maths.boxes import Box, as_complex, as_points, diagonal
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import Fit, Locator
+from pd2t_ros.models.fits import Fit, Locator, plain_fit
 from pd2t_ros.training.crops import jolted, random_crop
 from pd2t_ros.training.dataset import Dataset, Example
 from pd2t_ros.training.degrade import degrade
@@ -14,11 +13,9 @@ from pd2t_ros.training.occlusion import texture
 _PIXELS, _MARGIN = 136, 1.8
 
 
-
-
 def exact_fit(points: np.ndarray, data: Dataset, visibility: np.ndarray | None = None) -> Fit:
-    box, ones = box_around(points, data.upright), np.ones(len(points), np.float32)
-    return Fit(points, 0.025 * box.size * ones, ones if visibility is None else visibility, box)
+    fit = plain_fit(points, data.upright)
+    return fit if visibility is None else fit._replace(visibility=visibility)
 
 
 def example_scene(

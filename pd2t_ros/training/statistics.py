@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from pd2t_ros.maths.hog import describe, histograms
 from pd2t_ros.maths.mixture import farthest
 from pd2t_ros.maths.pose import weak_perspective
 from pd2t_ros.maths.procrustes import align
@@ -15,9 +14,9 @@ from pd2t_ros.models.pictorial import Texture
 from pd2t_ros.training.dataset import Dataset
 from pd2t_ros.training.degrade import degrade
 from pd2t_ros.training.occlusion import texture
-from pd2t_ros.training.scenes import example_scene, exact_fit, perturbed
+from pd2t_ros.training.scenes import exact_fit, example_scene, perturbed
 
-_SHAPE_MODES, _TEXTURE_MODES = 30, 32
+_SHAPE_MODES = 30
 _IDENTITY_PARTS, _IDENTITY_MODES, _IDENTITIES, _TAKES = 24, 32, 5000, 3
 
 
@@ -37,12 +36,9 @@ def shape_subspace(data: Dataset) -> Subspace:
 
 
 def learn_texture(pictures: list[np.ndarray], rng: np.random.Generator) -> Texture:
-    patches = []
-    for _ in range(600):
-        pooled = histograms(degrade(texture(pictures, 96, rng), rng, blur=0.5))
-        patches.append(describe(pooled, rng.uniform(8, 88, (40, 2))))
-    space = Subspace.empty(patches[0].shape[1:], _TEXTURE_MODES).increment(np.concatenate(patches))
-    return Texture(space.mean, (space.basis.T / np.sqrt(space.variances + 1e-6)).astype(np.float32))
+    return Texture.learn(
+        [degrade(texture(pictures, 96, rng), rng, blur=0.5) for _ in range(600)], 40, rng
+    )
 
 
 def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:

@@ -57,7 +57,9 @@ def _mesh_finder(task: Path) -> Callable[[Path], list[np.ndarray] | None]:
     try:
         import mediapipe as mp
     except ImportError as error:
-        raise InputError("the config names a teacher, which needs: pip install mediapipe") from error
+        raise InputError(
+            "the config names a teacher, which needs: pip install mediapipe"
+        ) from error
 
     vision = mp.tasks.vision
     options = vision.FaceLandmarkerOptions(

@@ -51,7 +51,11 @@ class Roster:
                 assert track.subject is not None
                 self._unused = sorted([*self._unused, track.subject])
                 del self.subjects[track.subject]
-        self._inquiries = {t.number: self._inquiries.get(t.number) or _Inquiry() for t in lap.tracks if t.subject is None}
+        self._inquiries = {
+            t.number: self._inquiries.get(t.number) or _Inquiry()
+            for t in lap.tracks
+            if t.subject is None
+        }
         for track in lap.tracks:
             if track.subject not in self.subjects:
                 track.subject = None
@@ -60,11 +64,12 @@ class Roster:
         for track in lap.tracks:
             if track.subject is None and track.accepted:
                 self._identify(track, lap)
-        self._expire(lap)
+        if self.settings.mode != "offline":
+            self._expire(lap)
 
     def greet(self, track: Track, lap: Lap) -> None:
         """A new track gets an id at once, unless it may be someone who is missing."""
-        if not self.missing(lap):
+        if self._may_enrol(track) and not self.missing(lap):
             track.subject = self._issue()
 
     def missing(self, lap: Lap) -> dict[int, Subject]:
@@ -106,20 +111,29 @@ class Roster:
         subject.frames += 1
         if self.settings.mode == "generic" or track.sample is None or track.subject is None:
             return
-        crowded = any(other is not track and other.box.distance(track.box) < _CROWDED for other in lap.tracks)
+        crowded = any(
+            other is not track and other.box.distance(track.box) < _CROWDED for other in lap.tracks
+        )
         pace = max(subject.gap // self._method.lesson_size, 1)
-        due = subject.frames >= subject.next_lesson or (self._method.lesson_size > 1 and subject.frames % pace == 0)
+        due = subject.frames >= subject.next_lesson or (
+            self._method.lesson_size > 1 and subject.frames % pace == 0
+        )
         if not (due or crowded or not subject.samples):
             return
         sample, signature = track.sample, self._model.signer.sign(track.sample)
         shown = float(sample.visibility.mean())
         if subject.samples and shown > 0.6 and subject.likeness(signature) < _STRANGER:
-            track.subject = None
+            track.subject, track.given = None, False
+            return
+        if self.settings.mode == "offline":  # everything has been learned already
+            subject.next_lesson = subject.frames + subject.gap
             return
         # Whoever is never seen more clearly, behind a mask for one, is learned as they are.
         clearest = max((float(each.visibility.mean()) for each in subject.samples[:6]), default=0)
         trusted = track.confidence >= self.settings.learn_confidence and shown >= 0.85 * clearest
-        if not trusted or (subject.samples and (not due or (crowded and subject.likeness(signature) < _EVEN))):
+        if not trusted or (
+            subject.samples and (not due or (crowded and subject.likeness(signature) < _EVEN))
+        ):
             subject.next_lesson = max(subject.next_lesson, subject.frames + 3 * due)
             return
         subject.remember(sample, signature)
@@ -131,20 +145,37 @@ class Roster:
         assert track.sample is not None
         missing = self.missing(lap)
         if not missing:
-            self._bind(track, self._issue(), lap)
+            self._enrol(track, lap)
             return
-        inquiry, shown = self._inquiries.setdefault(track.number, _Inquiry()), float(track.sample.visibility.mean())
+        inquiry, shown = (
+            self._inquiries.setdefault(track.number, _Inquiry()),
+            float(track.sample.visibility.mean()),
+        )
         signature = self._model.signer.sign(track.sample)
         inquiry.signature = summed = 0.7 * inquiry.signature + shown * signature
         # Slow cameras wait by time, not frames; half-hidden faces wait longer.
-        inquiry.clear_frames += max(1, 30 * min(lap.elapsed, 0.2)) * max(shown**4, 0.15) * track.confidence
+        inquiry.clear_frames += (
+            max(1, 30 * min(lap.elapsed, 0.2)) * max(shown**4, 0.15) * track.confidence
+        )
         mean = unit(summed)
-        ratios = sorted((_SLOPE * (each.likeness(mean) - _EVEN), id) for id, each in missing.items())
+        ratios = sorted(
+            (_SLOPE * (each.likeness(mean) - _EVEN), id) for id, each in missing.items()
+        )
         (best, id), runner_up = ratios[-1], ratios[-2][0] if len(ratios) > 1 else -math.inf
         odds, timed_out = best - math.log(len(ratios)), inquiry.clear_frames >= _PATIENCE
-        if odds > _CERTAIN and (best - runner_up > _MARGIN or (timed_out and runner_up > 2 * _CERTAIN)):
+        if odds > _CERTAIN and (
+            best - runner_up > _MARGIN or (timed_out and runner_up > 2 * _CERTAIN)
+        ):
             self._bind(track, id, lap)  # two who are both this like it are one person, known twice
         elif timed_out or (best < -2 * _CERTAIN and inquiry.clear_frames >= _SURELY_NEW):
+            self._enrol(track, lap)
+
+    def _may_enrol(self, track: Track) -> bool:
+        """Without the generic detector, only the user's boxes bring new subjects."""
+        return self.settings.mode != "offline" and (self.settings.generic_detector or track.given)
+
+    def _enrol(self, track: Track, lap: Lap) -> None:
+        if self._may_enrol(track):
             self._bind(track, self._issue(), lap)
 
     def _bind(self, track: Track, id: int, lap: Lap) -> None:
@@ -154,8 +185,14 @@ class Roster:
 
     def _expire(self, lap: Lap) -> None:
         followed = {track.subject for track in lap.tracks}
-        absent = [(each.absent_for, id) for id, each in self.subjects.items() if id not in followed and not each.name]
+        absent = [
+            (each.absent_for, id)
+            for id, each in self.subjects.items()
+            if id not in followed and not each.name
+        ]
         for rank, (seconds, id) in enumerate(sorted(absent)):
-            lifetime = self.settings.forget_after if self.subjects[id].samples else _UNLEARNED_LIFETIME
+            lifetime = (
+                self.settings.forget_after if self.subjects[id].samples else _UNLEARNED_LIFETIME
+            )
             if seconds > lifetime or rank >= self.settings.max_absent:
                 del self.subjects[id]

@@ -47,7 +47,9 @@ class GenericSearch:
     def confirm(self, box: Box) -> None:
         """The first accepted face shows how the camera is mounted."""
         if not self._settled:
-            quarters = round(box.roll / _QUARTER) if abs(math.remainder(box.roll, math.tau)) > 1.05 else 0
+            quarters = (
+                round(box.roll / _QUARTER) if abs(math.remainder(box.roll, math.tau)) > 1.05 else 0
+            )
             self.upright, self._settled = quarters * _QUARTER, True
 
     def routine(self, lap: Lap, image: np.ndarray, share: float, busy: bool) -> list[Sighting]:
@@ -61,23 +63,36 @@ class GenericSearch:
                 return found
             return found + self._search(image, self._rounds[2].windows)
         seconds = lap.elapsed / (_BUSY if busy else 1)
-        return self._search(image, [window for each in self._rounds for window in each.due(seconds)])
+        return self._search(
+            image, [window for each in self._rounds for window in each.due(seconds)]
+        )
 
     def like(self, lap: Lap, image: np.ndarray, box: Box) -> list[Sighting]:
         """Search for faces of a lost one's size: everywhere, or by turns if that takes long."""
         size = max(box.size, math.sqrt(math.prod(self._finder.sizes)))
         windows = covering(lap.width, lap.height, size, self.upright, self._finder)
-        return self._search(image, [windows[(2 * lap.number + k) % len(windows)] for k in range(min(2, len(windows)))])
+        return self._search(
+            image,
+            [windows[(2 * lap.number + k) % len(windows)] for k in range(min(2, len(windows)))],
+        )
 
     def _planned(self, width: int, height: int, share: float) -> list[_Round]:
         def windows(sizes: list[float], quarters: int) -> list[Window]:
             roll = self.upright + quarters * _QUARTER
-            return [each for size in sizes for each in covering(width, height, size, roll, self._finder)]
+            return [
+                each for size in sizes for each in covering(width, height, size, roll, self._finder)
+            ]
 
         sizes = levels(width, height, share, self._finder)
         small = [size for size in sizes if size < 0.1 * min(width, height)]
-        near = [size for size in sizes if size > _NEAR * min(width, height) * 1.4 and not self._settled]
-        groups = windows(sizes[len(small) :], 0), windows(small, 0), [each for k in (2, 1, 3) for each in windows(near, k)]
+        near = [
+            size for size in sizes if size > _NEAR * min(width, height) * 1.4 and not self._settled
+        ]
+        groups = (
+            windows(sizes[len(small) :], 0),
+            windows(small, 0),
+            [each for k in (2, 1, 3) for each in windows(near, k)],
+        )
         return [_Round(group, period) for group, period in zip(groups, _PERIODS, strict=True)]
 
     def _search(self, image: np.ndarray, windows: list[Window]) -> list[Sighting]:

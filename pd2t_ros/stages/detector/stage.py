@@ -17,6 +17,7 @@ from pd2t_ros.stages.method import method_of
 
 _URGENT, _RECENT = 0.3, 4.0  # seconds after a loss: search on every frame, then on every other
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 3.0
+_DISAGREEMENT = 0.15  # of the box
 _SURE = 0.75  # a sighting this good always gets a track; of weaker ones, two a lap
 
 
@@ -57,10 +58,10 @@ class Detector:
         for track in lap.tracks:
             if track.accepted:
                 self._search.confirm(track.box)
-        if self._always and self.settings.pictorial_detector:
-            self._detect_tracked(lap, lap.image)
         for start in lap.starts:
             self._start(lap, lap.image, start)
+        if self._always and self.settings.pictorial_detector:
+            self._detect_tracked(lap, lap.image)
         self._admit(lap, lap.image, self._sightings(lap, lap.image))
         lap.subjects = {id: subject.name for id, subject in self.roster.subjects.items()}
         return lap
@@ -70,11 +71,15 @@ class Detector:
         lost = [each for id, each in self.roster.subjects.items() if each.box and id not in shown]
         # A face that awaits its id is most likely the one that was lost.
         awaited = sum(track.accepted and track.subject is None for track in lap.tracks)
-        lost = sorted(lost, key=lambda subject: subject.absent_for)[awaited:]
+        lost = sorted(lost, key=lambda subject: subject.absent_for)[
+            awaited * settings.generic_detector :
+        ]
         recent = [subject for subject in lost if subject.absent_for < _RECENT]
         found: list[Sighting] = []
         if settings.generic_detector:
-            found += self._search.routine(lap, image, settings.smallest_face, busy=bool(shown or recent))
+            found += self._search.routine(
+                lap, image, settings.smallest_face, busy=bool(shown or recent)
+            )
             if recent and (box := recent[lap.number // 2 % len(recent)].box):
                 if recent[0].absent_for < _URGENT or lap.number % 2:
                     found += self._search.like(lap, image, box)
@@ -82,7 +87,9 @@ class Detector:
             found += self._search_for(lost, len(recent), lap, image)
         return found
 
-    def _search_for(self, lost: list[Subject], recent: int, lap: Lap, image: np.ndarray) -> list[Sighting]:
+    def _search_for(
+        self, lost: list[Subject], recent: int, lap: Lap, image: np.ndarray
+    ) -> list[Sighting]:
         """Their own models look for the lost by turns: seldom, if the generic detector looks too."""
         alone = self._always or not self.settings.generic_detector
         gap = 1 if alone else 4 if recent else 30
@@ -98,19 +105,29 @@ class Detector:
         for track in lap.tracks:
             if track.subject is not None:
                 for _, box in self.roster.subjects[track.subject].search_near(image, track.box):
-                    if not track.accepted or box.distance(track.box) > 0.12:
+                    if track.lost_for or box.distance(track.box) > _DISAGREEMENT:
                         track.box = box
 
     def _start(self, lap: Lap, image: np.ndarray, start: Start) -> None:
         if start.subject is None:
-            track = self._place(lap, image, start.box)
+            near = (each for each in lap.tracks if each.box.distance(start.box) < SAME_PLACE)
+            track = self._place(lap, image, start.box, given=True) or next(near, None)
         elif start.subject not in self.roster.subjects:
             return
         else:
             own = [each for each in lap.tracks if each.subject == start.subject]
-            lap.tracks[:] = [each for each in lap.tracks if each in own or each.box.distance(start.box) >= SAME_PLACE]
+            lap.tracks[:] = [
+                each
+                for each in lap.tracks
+                if each in own or each.box.distance(start.box) >= SAME_PLACE
+            ]
             track = own[0] if own else self._new_track(lap, image, start.box)
-            track.box, track.view, track.subject = start.box, view_round(image, start.box), start.subject
+            track.box, track.view, track.subject = (
+                start.box,
+                view_round(image, start.box),
+                start.subject,
+            )
+            track.accepted, track.lost_for, track.sample = True, 0.0, None
         if track:
             track.given = True
 
@@ -118,7 +135,11 @@ class Detector:
         placed: list[Box] = []
         weak = 0
         for score, box in sorted(sightings, reverse=True):
-            decoys = [d.box for d in self._decoys if d.until > self._seconds and 0.6 < d.box.size / box.size < 1.6]
+            decoys = [
+                d.box
+                for d in self._decoys
+                if d.until > self._seconds and 0.6 < d.box.size / box.size < 1.6
+            ]
             if any(box.distance(other) < SAME_PLACE for other in placed + decoys):
                 continue
             if score < _SURE and weak >= (2 if lap.number > 1 else 8):
@@ -127,7 +148,7 @@ class Detector:
                 placed.append(box)
                 weak += score < _SURE
 
-    def _place(self, lap: Lap, image: np.ndarray, box: Box) -> Track | None:
+    def _place(self, lap: Lap, image: np.ndarray, box: Box, given: bool = False) -> Track | None:
         """The track that tries this box, unless the face there is tracked already."""
         near = [track for track in lap.tracks if track.box.distance(box) < SAME_PLACE + 0.1]
         if any(track.accepted or (track.given and not track.lost_for) for track in near):
@@ -137,6 +158,7 @@ class Detector:
             track.box, track.view = box, view_round(image, box)
         elif len(lap.tracks) < self.settings.max_faces:
             track = self._new_track(lap, image, box)
+            track.given = given
             self.roster.greet(track, lap)
         else:
             return None
@@ -148,10 +170,15 @@ class Detector:
         return lap.tracks[-1]
 
     def _note_decoys(self, lap: Lap) -> None:
-        self._decoys = [each for each in self._decoys[-100:] if self._seconds < each.until + _LONGEST_PAUSE]
+        self._decoys = [
+            each for each in self._decoys[-100:] if self._seconds < each.until + _LONGEST_PAUSE
+        ]
         for track in lap.dropped:
             if track.sample is None and track.confidence < 0.1:
                 earlier = [each for each in self._decoys if each.box.distance(track.box) < 0.2]
-                pause = min(2 * max((each.pause for each in earlier), default=_FIRST_PAUSE / 2), _LONGEST_PAUSE)
+                pause = min(
+                    2 * max((each.pause for each in earlier), default=_FIRST_PAUSE / 2),
+                    _LONGEST_PAUSE,
+                )
                 self._decoys = [each for each in self._decoys if each not in earlier]
                 self._decoys.append(_Decoy(track.box, pause, self._seconds + pause))

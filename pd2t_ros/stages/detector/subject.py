@@ -16,7 +16,19 @@ from pd2t_ros.stages.method import Method
 
 _EARLY = 6  # the first samples stay for good, so that the models cannot drift
 _SPARE = 8  # samples gathered between two selections
-_GUESSES = ((1, 0), (0.8, 0), (1, -0.35), (1, 0.35), (1.25, 0), (0.8, -0.35), (0.8, 0.35), (1.25, -0.35), (1.25, 0.35), (0.64, 0), (1.56, 0))
+_GUESSES = (
+    (1, 0),
+    (0.8, 0),
+    (1, -0.35),
+    (1, 0.35),
+    (1.25, 0),
+    (0.8, -0.35),
+    (0.8, 0.35),
+    (1.25, -0.35),
+    (1.25, 0.35),
+    (0.64, 0),
+    (1.56, 0),
+)
 
 
 class Subject:
@@ -37,7 +49,10 @@ class Subject:
         if len(self.samples) > self._method.samples + _SPARE:
             shapes = align(np.array([each.points for each in self.samples[:-1]]), self._upright)
             kept = [*diverse(shapes, self._method.samples - 1, _EARLY), len(shapes)]
-            self.samples, self.signatures = [self.samples[index] for index in kept], self.signatures[kept]
+            self.samples, self.signatures = (
+                [self.samples[index] for index in kept],
+                self.signatures[kept],
+            )
 
     def likeness(self, signature: np.ndarray) -> float:
         """The cosine between a signature and the subject's own, in the most similar poses."""
@@ -71,7 +86,9 @@ class Subject:
         for _ in range(turns):
             tile, guess = divmod(self._searches, len(_GUESSES))
             zoom, turn = _GUESSES[guess]
-            windows = covering(image.shape[1], image.shape[0], self.box.size * zoom, upright + turn, finder)
+            windows = covering(
+                image.shape[1], image.shape[0], self.box.size * zoom, upright + turn, finder
+            )
             found += windows[(tile + guess) % len(windows)].search(image, finder)
             self._searches += 1
         return found

@@ -26,12 +26,17 @@ class Window(NamedTuple):
         return self.columns * self.rows + 2500  # a call costs as much as this many pixels
 
     def search(self, image: np.ndarray, finder: Finder) -> list[Sighting]:
-        pixel, middle = cmath.rect(self.step, self.roll), complex(self.columns - 1, self.rows - 1) / 2
+        pixel, middle = (
+            cmath.rect(self.step, self.roll),
+            complex(self.columns - 1, self.rows - 1) / 2,
+        )
         corner = complex(self.x, self.y) - middle * pixel
         cos, sin = abs(pixel.real), abs(pixel.imag)
         width, height = cos * self.columns + sin * self.rows, sin * self.columns + cos * self.rows
         view = grey_region(image, self.x, self.y, width, height, self.step)
-        to_frame = np.array([[pixel.real, -pixel.imag, corner.real], [pixel.imag, pixel.real, corner.imag]])
+        to_frame = np.array(
+            [[pixel.real, -pixel.imag, corner.real], [pixel.imag, pixel.real, corner.imag]]
+        )
         sightings = []
         for score, box in finder.find(view.warp(to_frame, self.columns, self.rows)):
             centre = corner + complex(box.x, box.y) * pixel

@@ -7,6 +7,7 @@ import numpy as np
 from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Pose
 from pd2t_ros.maths.pose import refine_pose, weak_perspective
+from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Head
 
 _GAP = 8  # frames between adaptations
@@ -33,7 +34,9 @@ class HeadModel:
         metres = metres or self._head.metres
         rays, weights = camera.rays(points), self._rigidity * (visibility + 0.2)
         fresh = self._pose is None or not self._pose[2, 3] > 0.5
-        pose = self._pose = self._guess(rays, weights) if fresh or self._pose is None else self._pose
+        pose = self._pose = (
+            self._guess(rays, weights) if fresh or self._pose is None else self._pose
+        )
         refine_pose(self._solid, rays, weights, pose, 6 if fresh else 3)
         self._frames += 1
         if learn and self._frames % _GAP == 1:
@@ -55,12 +58,20 @@ class HeadModel:
         self._pull = _KEPT * self._pull + across @ (-centre @ rotation - self._generic)[..., None]
         change = np.linalg.solve(self._normal + _PRIOR * np.eye(3), self._pull)[..., 0]
         # A shift, turn or growth of the whole would be a change of pose, not of shape.
-        self._solid = self._generic + change - (self._similarities @ change.ravel() @ self._moves).reshape(-1, 3)
+        self._solid = (
+            self._generic
+            + change
+            - (self._similarities @ change.ravel() @ self._moves).reshape(-1, 3)
+        )
 
     @cached_property
     def _moves(self) -> np.ndarray:
         solid, axes = self._generic, np.eye(3)
-        moves = [solid, *(np.cross(axis, solid) for axis in axes), *(axis + 0 * solid for axis in axes)]
+        moves = [
+            solid,
+            *(np.cross(axis, solid) for axis in axes),
+            *(axis + 0 * solid for axis in axes),
+        ]
         return np.reshape(moves, (7, -1))
 
     @cached_property
@@ -69,7 +80,15 @@ class HeadModel:
         return np.linalg.solve(weighted @ self._moves.T, weighted)
 
 
-def at_depth(pose: Pose, points: np.ndarray, visibility: np.ndarray, depth: np.ndarray, camera: Camera) -> Pose:
+def head_model(model: Model) -> HeadModel | None:
+    if model.solid is None or model.rigidity is None or model.markup.head is None:
+        return None
+    return HeadModel(model.solid, model.rigidity, model.markup.head)
+
+
+def at_depth(
+    pose: Pose, points: np.ndarray, visibility: np.ndarray, depth: np.ndarray, camera: Camera
+) -> Pose:
     """The pose scaled along its ray to the median depth under the visible points."""
     zoom = np.array(depth.shape[::-1]) / (camera.width, camera.height)
     cells = ((points[visibility > 0.5] + 0.5) * zoom).astype(int)

@@ -1,5 +1,7 @@
 """Turns accepted fits into faces."""
 
+import numpy as np
+
 from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Face, Pose
 from pd2t_ros.models.fits import Fit, Sample
@@ -7,23 +9,15 @@ from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import Lap, Track
 from pd2t_ros.stages.method import method_of
-from pd2t_ros.stages.refiner.head import HeadModel, at_depth
+from pd2t_ros.stages.refiner.head import HeadModel, at_depth, head_model
 from pd2t_ros.stages.refiner.personal import PersonalModels
 from pd2t_ros.stages.refiner.steadiness import Steadier
-
-import numpy as np
 
 
 class _Person:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.models = PersonalModels(model, settings, method_of(settings).aam)
         self.steadier, self.head, self.last_lap = Steadier(model.markup), head_model(model), -1
-
-
-def head_model(model: Model) -> HeadModel | None:
-    if model.solid is None or model.rigidity is None or model.markup.head is None:
-        return None
-    return HeadModel(model.solid, model.rigidity, model.markup.head)
 
 
 class Refiner:
@@ -33,12 +27,15 @@ class Refiner:
         self._run = ""
 
     def step(self, lap: Lap) -> Lap:
-        if lap.run != self._run:
-            self._run, self._people = lap.run, {}
+        if self._run not in ("", lap.run):
+            self._people = {}
+        self._run = lap.run
         for id in self._people.keys() - lap.subjects.keys():
             del self._people[id]
         for id in {lesson.subject for lesson in lap.lessons}:
-            self._person(id).models.learn([sample for subject, sample in lap.lessons if subject == id])
+            self._person(id).models.learn(
+                [sample for subject, sample in lap.lessons if subject == id]
+            )
         for track in lap.tracks:
             if track.accepted and track.subject is not None and track.fit and track.sample:
                 lap.faces.append(self._face(track.subject, track, track.fit, track.sample, lap))
@@ -47,6 +44,9 @@ class Refiner:
 
     def forget(self, id: int) -> None:
         self._people.pop(id, None)
+
+    def models_of(self, id: int) -> PersonalModels:
+        return self._person(id).models
 
     def _person(self, id: int) -> _Person:
         if id not in self._people:
@@ -62,15 +62,28 @@ class Refiner:
         person.last_lap = lap.number
         learning = settings.mode != "generic"
         points = person.models.refine(fit, sample) if learning else fit.points
-        points = person.steadier.steady(points, fit, lap.elapsed, settings.smoothing * self._method.smoothing)
+        points = person.steadier.steady(
+            points, fit, lap.elapsed, settings.smoothing * self._method.smoothing
+        )
         trusted = learning and track.confidence >= settings.learn_confidence
         pose = self._pose(person.head, points, fit, lap, trusted) if person.head else None
-        return Face(id, points, track.confidence, fit.visibility, fit.uncertainty, fit.box, pose, lap.subjects.get(id, ""))
+        return Face(
+            id,
+            points,
+            track.confidence,
+            fit.visibility,
+            fit.uncertainty,
+            fit.box,
+            pose,
+            lap.subjects.get(id, ""),
+        )
 
     def _pose(self, head: HeadModel, points: np.ndarray, fit: Fit, lap: Lap, learn: bool) -> Pose:
         camera = camera_of(lap.camera, lap.width, lap.height, self.settings)
         pose = head.pose(points, fit.visibility, camera, self.settings.head_size, learn)
-        return pose if lap.depth is None else at_depth(pose, points, fit.visibility, lap.depth, camera)
+        return (
+            pose if lap.depth is None else at_depth(pose, points, fit.visibility, lap.depth, camera)
+        )
 
 
 def camera_of(known: Camera | None, width: int, height: int, settings: Settings) -> Camera:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pd2t_ros.maths.compiled import kernel
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.markup import Markup
 

@@ -1,0 +1,58 @@
+"""Writes config/pd2t.yaml and docs/parameters.md from the settings' declarations."""
+
+import json
+import textwrap
+from dataclasses import fields
+from pathlib import Path
+
+from pd2t_ros.nodes.settings import NodeSettings, ReplaySettings
+from pd2t_ros.settings import Settings, described
+
+ROOT = Path(__file__).resolve().parents[1]
+LAUNCH_ARGUMENTS = ("model", "ros4hri", "lap_timeout")
+INTRODUCTION = """# Parameters
+
+Each setting has one name everywhere: `Tracker(name=value)`, `pd2t track --set name=value`, and the
+ROS parameter in [config/pd2t.yaml](../config/pd2t.yaml). A misspelt name or a value out of range is
+refused. A live setting can change between frames, by `Tracker.configure`, or by `ros2 param set` on
+[each node that has it](nodes.md).
+"""
+
+
+def config() -> str:
+    lines = [
+        f"# The defaults of all five nodes. Launch arguments set {', '.join(LAUNCH_ARGUMENTS)}.",
+        "/**:",
+        "  ros__parameters:",
+    ]
+    for each in (*fields(Settings), *fields(NodeSettings)):
+        if each.name not in (*LAUNCH_ARGUMENTS, "iterations"):
+            lines += textwrap.wrap(
+                described(each), 100, initial_indent="    # ", subsequent_indent="    # "
+            )
+            lines.append(f"    {each.name}: {json.dumps(each.default)}")
+    return "\n".join(lines) + "\n"
+
+
+def page() -> str:
+    lines = [INTRODUCTION]
+    for title, kind in (
+        ("Tracking", Settings),
+        ("Nodes", NodeSettings),
+        ("The replay node", ReplaySettings),
+    ):
+        lines += [f"## {title}", "", "| Name | Default | Live | Meaning |", "|---|---|---|---|"]
+        for each in fields(kind):
+            live = "yes" if each.metadata["live"] else ""
+            lines.append(
+                f"| `{each.name}` | `{json.dumps(each.default)}` | {live} | {described(each)} |"
+            )
+        lines.append("")
+    return "\n".join(lines)
+
+
+FILES = {ROOT / "config/pd2t.yaml": config, ROOT / "docs/parameters.md": page}
+
+if __name__ == "__main__":
+    for path, make in FILES.items():
+        path.write_text(make(), "utf-8")

@@ -1,0 +1,53 @@
+# The five nodes, as five processes or as one.
+launch:
+  - arg: {name: namespace, default: ""}
+  - arg: {name: image, default: image, description: "The camera's topic, raw or compressed"}
+  - arg: {name: camera_info, default: camera_info}
+  - arg: {name: depth, default: depth, description: "An aligned depth image, if there is one"}
+  - arg: {name: model, default: face68, description: "face68, cat9 or a model folder"}
+  - arg: {name: ros4hri, default: "false", description: "Publish under /humans"}
+  - arg: {name: composed, default: "false", description: "Run the five nodes in one process"}
+  - arg: {name: lap_timeout, default: "0.25"}
+  - arg: {name: use_sim_time, default: "false"}
+  - arg: {name: respawn, default: "true", description: "Start a node again if it dies"}
+  - arg: {name: rviz, default: "false"}
+  - arg: {name: config, default: "$(find-pkg-share pd2t_ros)/config/pd2t.yaml"}
+
+  - set_env:
+      name: FASTRTPS_DEFAULT_PROFILES_FILE
+      value: "$(env FASTRTPS_DEFAULT_PROFILES_FILE $(find-pkg-share pd2t_ros)/config/fastdds_shm.xml)"
+  # Without these, each large image costs fresh pages of memory.
+  - set_env: {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
+  - set_env: {name: MALLOC_TRIM_THRESHOLD_, value: "134217728"}
+
+  - node:
+      <<: &node
+        pkg: pd2t_ros
+        namespace: $(var namespace)
+        output: screen
+        respawn: $(var respawn)
+        respawn_delay: 1.0
+        param:
+          - {name: model, value: $(var model)}
+          - {name: ros4hri, value: $(var ros4hri)}
+          - {name: lap_timeout, value: $(var lap_timeout)}
+          - {name: use_sim_time, value: $(var use_sim_time)}
+          - {from: $(var config)}
+        remap:
+          - {from: image, to: $(var image)}
+          - {from: camera_info, to: $(var camera_info)}
+          - {from: depth, to: $(var depth)}
+      exec: composed
+      if: $(var composed)
+  - node: {<<: *node, exec: box_tracker, unless: $(var composed)}
+  - node: {<<: *node, exec: pictorial_detector, unless: $(var composed)}
+  - node: {<<: *node, exec: localiser, unless: $(var composed)}
+  - node: {<<: *node, exec: evaluator, unless: $(var composed)}
+  - node: {<<: *node, exec: refiner, unless: $(var composed)}
+
+  - node:
+      pkg: rviz2
+      exec: rviz2
+      namespace: $(var namespace)
+      args: -d $(find-pkg-share pd2t_ros)/config/pd2t.rviz
+      if: $(var rviz)

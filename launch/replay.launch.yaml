@@ -1,0 +1,35 @@
+# Plays a recording through the five nodes on simulated time, writes the report, and exits.
+launch:
+  - arg: {name: input, description: "A bag, video or folder of frames"}
+  - arg: {name: out, description: "A folder for the results and the report"}
+  - arg: {name: topic, default: "", description: "The bag's image topic, if it has several"}
+  - arg: {name: labels, default: "", description: "Labels to score against"}
+  - arg: {name: speed, default: "0.0", description: "Times real time; 0 is as fast as possible"}
+  - arg: {name: namespace, default: replay}
+
+  - include:
+      file: $(find-pkg-share pd2t_ros)/launch/pd2t.launch.yaml
+      arg:
+        - {name: namespace, value: $(var namespace)}
+        - {name: use_sim_time, value: "true"}
+        - {name: lap_timeout, value: "600.0"}
+        - {name: respawn, value: "false"}
+
+  - node:
+      pkg: pd2t_ros
+      exec: replay
+      namespace: $(var namespace)
+      output: screen
+      on_exit: shutdown
+      param:
+        - {name: input, value: $(var input), type: str}
+        - {name: out, value: $(var out), type: str}
+        - {name: topic, value: $(var topic), type: str}
+        - {name: labels, value: $(var labels), type: str}
+        - {name: speed, value: $(var speed)}
+        - {name: model, value: $(var model)}
+        - {name: clock, value: true}
+        - {from: $(var config)}
+      remap:
+        - {from: image, to: $(var image)}
+        - {from: camera_info, to: $(var camera_info)}

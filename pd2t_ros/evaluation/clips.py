@@ -1,0 +1,145 @@
+"""Measures one clip, frame by frame."""
+
+import heapq
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.evaluation import vw300
+from pd2t_ros.evaluation.metrics import LIMIT, mean_length
+from pd2t_ros.io.frames import Part
+from pd2t_ros.io.marks import Mark, Marks
+from pd2t_ros.maths.boxes import diagonal
+
+_WORST, _APART = 6, 20  # frames kept for the report, and the stretch that gives one at most
+
+
+class Moment(NamedTuple):
+    badness: float  # the error; without labels, the doubt
+    frame: int
+    claim: np.ndarray | None
+    truth: np.ndarray | None
+
+
+@dataclass
+class Clip:
+    name: str
+    frames: int = 0
+    ids: int = 0
+    losses: int = 0
+    tracked_seconds: float = 0.0
+    columns: dict[str, "array[float]"] = field(
+        default_factory=lambda: defaultdict(lambda: array("d"))
+    )
+    worst: list[Moment] = field(default_factory=list)
+    missing: bool = False  # labelled, with no result
+    recording: Path | None = None
+    part: Part = field(default_factory=Part)
+
+    def note(self, **values: float) -> None:
+        for name, value in values.items():
+            self.columns[name].append(value)
+
+    def consider(self, moment: Moment) -> None:
+        near = [each for each in self.worst if abs(each.frame - moment.frame) < _APART]
+        if all(each.badness < moment.badness for each in near):
+            others = [each for each in self.worst if abs(each.frame - moment.frame) >= _APART]
+            self.worst = heapq.nlargest(_WORST, [*others, moment], key=lambda each: each.badness)
+
+
+def score_clip(name: str, claims: Marks, labels: Marks | None, any_face: bool) -> Clip:
+    clip = Clip(name, missing=not claims.frames)
+    _describe(clip, claims, pictured=labels is None)
+    if labels is not None:
+        if not len(labels):
+            raise InputError(f"{labels.path} holds no labelled face")
+        if claims.count not in (0, labels.count):
+            raise InputError(
+                f"{claims.path} has {claims.count} points a face, and {labels.path} has {labels.count}"
+            )
+        _compare(clip, claims, labels, any_face)
+    return clip
+
+
+def _describe(clip: Clip, claims: Marks, pictured: bool) -> None:
+    """The figures that need no labels."""
+    frames, seconds = claims.times
+    clip.ids = len(claims.ids)
+    clip.frames = claims.frames - claims.first + 1 if claims.frames else 0
+    gaps = np.diff(seconds)
+    gaps = gaps[gaps > 0]
+    usual = float(np.median(gaps)) if len(gaps) else np.nan
+    recent: dict[int, list[Mark]] = {}
+    for frame in frames.tolist():
+        marks = claims.at(frame)
+        if marks:
+            clip.note(tracked_frame=frame)
+            clip.tracked_seconds += usual
+        before = {id: run for id, run in recent.items() if run[-1].frame == frame - 1}
+        clip.losses += len(recent.keys() - (before.keys() & {mark.id for mark in marks}))
+        recent = {mark.id: [*before.get(mark.id, [])[-2:], mark] for mark in marks}
+        for *earlier, mark in recent.values():
+            clip.note(claim_frame=frame, claim_id=mark.id, confidence=mark.confidence)
+            if len(earlier) == 2 and (size := diagonal(mark.points[~np.isnan(mark.points[:, 0])])):
+                clip.note(
+                    shake=mean_length(mark.points - 2 * earlier[1].points + earlier[0].points)
+                    / size
+                )
+            if pictured and not np.isnan(mark.confidence):
+                clip.consider(Moment(1 - mark.confidence, frame, mark.points, None))
+
+
+def _compare(clip: Clip, claims: Marks, labels: Marks, any_face: bool) -> None:
+    """A labelled subject's id is the first one claimed on them, and must last the whole clip."""
+    frame_at = _frames_by_stamp(claims, labels)
+    subjects: dict[int, int] = {}
+    offsets: dict[int, tuple[int, np.ndarray]] = {}
+    for label in labels:
+        truth, known = label.points, ~np.isnan(label.points[:, 0])
+        if not (size := diagonal(truth[known])):
+            continue
+        frame = frame_at.get(labels.stamps[label.frame], 0) if frame_at else label.frame
+        marks = [mark for mark in claims.at(frame) if not np.isnan(mark.points[known]).any()]
+        if not any_face:
+            own = subjects.get(label.id)
+            marks = [
+                mark
+                for mark in marks
+                if mark.id == own or (own is None and mark.id not in subjects.values())
+            ]
+        errors = [mean_length(mark.points - truth) / size for mark in marks]
+        error, claim = (min(errors), marks[int(np.argmin(errors))]) if marks else (np.inf, None)
+        clip.note(label_frame=frame or label.frame, error=error)
+        clip.consider(Moment(error, frame, claim.points if claim else None, truth))
+        if len(truth) == vw300.POINTS and known.all():
+            distances = (
+                np.hypot(*(claim.points - truth).T) if claim else np.full(len(truth), np.inf)
+            )
+            whole, inner = vw300.eye_errors(distances, truth)
+            clip.note(error_49=inner, nme=whole if error <= LIMIT else np.nan)
+        if claim and error <= LIMIT:
+            subjects.setdefault(label.id, claim.id)
+            offset, (last, before) = (
+                (claim.points - truth) / size,
+                offsets.get(label.id, (-1, truth)),
+            )
+            if last == frame - 1:
+                clip.note(jitter=mean_length(offset - before))
+            offsets[label.id] = frame, offset
+
+
+def _frames_by_stamp(claims: Marks, labels: Marks) -> dict[int, int]:
+    """Where both come from a bag, stamps pair them; else frame numbers do, and this is empty."""
+    frames = {stamp: frame for frame, stamp in claims.stamps.items()}
+    if not (
+        frames and len(frames) == len(claims.stamps) and len(labels.stamps) == len(labels.times[0])
+    ):
+        return {}
+    if not frames.keys() & set(labels.stamps.values()):
+        raise InputError(f"no stamp in {labels.path} is a stamp in {claims.path}")
+    return frames

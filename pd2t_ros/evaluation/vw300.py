@@ -1,0 +1,29 @@
+"""What is particular to 300-VW: its test categories, and errors on its markup."""
+
+from pathlib import PurePosixPath
+
+import numpy as np
+
+POINTS = 68
+_INNER = [index for index in range(17, POINTS) if index not in (60, 64)]
+_EYE_CORNERS = 36, 45
+_CATEGORIES = {
+    "category 1": (114, 124, 125, 126, 150, 158, 401, 402, *range(505, 512), 514, 515, *range(518, 523), 524, 525, 537, 538, 540, 541, 546, 547, 548),
+    "category 2": (203, 208, *range(211, 215), 218, 224, *range(403, 410), 412, 550, 551, 553),
+    "category 3": (410, 411, 516, 517, 526, *range(528, 532), 533, 557, 558, 559, 562),
+}  # fmt: skip
+
+
+def category_of(clip: str) -> str:
+    """300-VW's for its test videos; for any other clip, its folder."""
+    path = PurePosixPath(clip)
+    named = (name for name, videos in _CATEGORIES.items() if path.name in map(str, videos))
+    return next(named, path.parent.as_posix() if path.parent.name else "")
+
+
+def eye_errors(distances: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """Mean distance of all points, and of the 49 inner ones, over that of the outer eye corners."""
+    span = np.linalg.norm(truth[_EYE_CORNERS[0]] - truth[_EYE_CORNERS[1]])
+    return (
+        (distances.mean() / span, distances[_INNER].mean() / span) if span > 0 else (np.nan, np.nan)
+    )

@@ -1,0 +1,1 @@
+"""Whole recordings: tracking them to files, one or many at a time, and scoring the results."""

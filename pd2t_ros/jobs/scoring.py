@@ -1,0 +1,98 @@
+"""Pairs results with their labels and recordings, and scores them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pd2t_ros.errors import InputError
+from pd2t_ros.evaluation import Clip, Result, category_of, score_clip
+from pd2t_ros.evaluation.results import as_json
+from pd2t_ros.files import write_atomically
+from pd2t_ros.io.frames import Part, files_in, natural_order
+from pd2t_ros.io.labels import read_marks
+from pd2t_ros.io.marks import Marks
+from pd2t_ros.io.pictures import SUFFIXES
+from pd2t_ros.io.sources import VIDEOS, is_bag
+from pd2t_ros.jobs.job import read_record
+
+
+@dataclass(frozen=True)
+class Scoring:
+    labels: Path | None = None
+    topic: str | None = None  # of the labels, in a bag
+    recording: Path | None = None  # for pictures; by default the one that each result names
+    any_face: bool = False
+
+    def score(self, results: Sequence[Path]) -> list[Result]:
+        return [Result(str(path), self._clips(path)) for path in results]
+
+    def _clips(self, result: Path) -> list[Clip]:
+        files = _results_under(result)
+        if self.labels is None:
+            return [self._clip(name, path, None) for name, path in files.items()]
+        if not (labelled := _clips_under(self.labels)):
+            if len(files) > 1:
+                raise InputError(
+                    f"{result} holds {len(files)} results, and {self.labels} no clip with an annot folder"
+                )
+            return [self._clip(name, path, self.labels) for name, path in files.items()]
+        # A result may lie at the same place as its labels, or only bear the clip's name.
+        found = {name: files.get(name) or files.get(Path(name).name) for name in labelled}
+        if not (scored := {category_of(name) for name, path in found.items() if path}):
+            raise InputError(
+                f"no result in {result} is named as a clip of {self.labels}, such as {min(labelled)}.csv"
+            )
+        whole = (
+            result.is_dir()
+        )  # then a missing clip counts as failed, or it would flatter its category
+        return [
+            self._clip(name, path, labelled[name])
+            for name, path in found.items()
+            if path or (whole and category_of(name) in scored)
+        ]
+
+    def _clip(self, name: str, path: Path | None, labels: Path | None) -> Clip:
+        record = read_record(path) if path else {}
+        named = Path(record["input"]["path"]) if "input" in record else None
+        beside = files_in(labels, *VIDEOS) if labels and labels.is_dir() else []
+        recording = next(
+            (each for each in (self.recording, named, *beside) if each and each.exists()), None
+        )
+        pictures = files_in(recording, *SUFFIXES) if recording and recording.is_dir() else []
+        claims = read_marks(path, pictures) if path else Marks(Path(name))
+        clip = score_clip(
+            name,
+            claims,
+            read_marks(labels, pictures, self.topic) if labels else None,
+            self.any_face,
+        )
+        clip.recording, clip.part = recording, Part(topic=record.get("part", {}).get("topic"))
+        return clip
+
+
+def _results_under(result: Path) -> dict[str, Path]:
+    if result.is_dir() and not is_bag(result):
+        tables = [path for path in result.rglob("*.[cC][sS][vV]") if path.name[0] != "."]
+        if tables:
+            return {
+                path.relative_to(result).with_suffix("").as_posix(): path
+                for path in sorted(tables, key=natural_order)
+            }
+    return {result.absolute().stem: result}
+
+
+def _clips_under(labels: Path) -> dict[str, Path]:
+    """Empty if the labels are those of one clip."""
+    if not labels.is_dir() or (labels / "annot").is_dir():
+        return {}
+    clips = [path.parent for depth in range(1, 4) for path in labels.glob("*/" * depth + "annot")]
+    return {path.relative_to(labels).as_posix(): path for path in sorted(clips, key=natural_order)}
+
+
+def write_scores(results: Sequence[Result], json: Path | None, report: Path | None) -> None:
+    if json:
+        write_atomically(json, as_json(results))
+    if report:
+        from pd2t_ros.evaluation.report import as_html  # Matplotlib is slow to import
+
+        write_atomically(report, as_html(results))

@@ -1,0 +1,86 @@
+"""Tracks one recording."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pd2t_ros.camera import Camera
+from pd2t_ros.errors import InputError
+from pd2t_ros.faces import Face
+from pd2t_ros.io.frames import Frame, Source
+from pd2t_ros.io.labels import read_marks
+from pd2t_ros.io.pictures import LiveCamera, Pictures
+from pd2t_ros.io.sources import open_source
+from pd2t_ros.jobs.job import Job
+from pd2t_ros.jobs.results import Results
+from pd2t_ros.models.folder import Model
+from pd2t_ros.models.markup import Markup
+from pd2t_ros.offline import Labeller, laps_of, track_offline
+from pd2t_ros.settings import Settings, settings_of
+
+Progress = Callable[[int, int | None], None]  # frames read, and about how many will be
+Tracked = Iterator[tuple[Frame, list[Face]]]
+
+
+def track_recording(input: str | Path, init: str | Path | None = None, **settings: Any) -> Tracked:
+    """Each frame of a video, bag or folder with its faces. Keywords are settings, as for `Tracker`."""
+    job = Job(Path(input), settings_of(Settings, settings), init=Path(init) if init else None)
+    return _plan(job, lambda done, total: None)[1]
+
+
+def run_job(job: Job, progress: Progress = lambda done, total: None) -> Results:
+    markup, tracked = _plan(job, progress)
+    with Results(job, markup) as results:
+        for frame, faces in tracked:
+            results.write(frame, faces)
+    if not results.frames:
+        raise InputError(f"{job.input} has no frame in the chosen part")
+    return results
+
+
+def _plan(job: Job, progress: Progress) -> tuple[Markup, Tracked]:
+    source, settings = open_source(job.input, job.part), job.settings
+    offline = settings.mode == "offline"
+    if offline and isinstance(source, LiveCamera):
+        raise InputError(
+            "--mode offline reads its input twice, so it needs a recording, not a camera"
+        )
+    frames = _reader(source, job, progress, passes=2 if offline else 1)
+    marks = (
+        read_marks(job.init, source.paths if isinstance(source, Pictures) else ())
+        if job.init
+        else None
+    )
+    if marks is not None and not len(marks):
+        raise InputError(f"{job.init} holds no landmarks or boxes to start from")
+    if settings.model == "none":
+        if not (offline and marks):
+            raise InputError(
+                "--model none learns from labels, so it needs --mode offline and --init"
+            )
+        labeller = Labeller(marks, settings)
+        return labeller.markup, labeller.label(frames)
+    model = Model(settings.model, settings.device)
+    if marks:
+        settings = replace(settings, generic_detector=False)
+    if offline:
+        return model.markup, track_offline(frames, model, settings, marks)
+    return model.markup, (
+        (frame, lap.faces) for frame, lap, _ in laps_of(frames(), model, settings, marks)
+    )
+
+
+def _reader(
+    source: Source, job: Job, progress: Progress, passes: int
+) -> Callable[[], Iterator[Frame]]:
+    camera, done = Camera.from_file(job.calibration) if job.calibration else None, 0
+
+    def frames() -> Iterator[Frame]:
+        nonlocal done
+        for frame in source.frames():
+            done += 1
+            progress(done, source.length and passes * source.length)
+            yield frame._replace(camera=camera) if camera else frame
+
+    return frames

@@ -1,0 +1,42 @@
+"""ROS parameters, made from the settings' declarations."""
+
+from collections.abc import Collection
+from dataclasses import fields
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
+
+from pd2t_ros.documents import check_names
+from pd2t_ros.nodes.settings import NodeSettings, ReplaySettings
+from pd2t_ros.settings import Settings, described, settings_of
+
+_KNOWN = [each.name for kind in (Settings, NodeSettings, ReplaySettings) for each in fields(kind)]
+
+
+def declare(node: Node, kind: Any, names: Collection[str]) -> Any:
+    """Declare the `names` among the fields of `kind`; return the settings that the node was given."""
+    # rclpy ignores a parameter that nobody declares, and so would hide a misspelt one.
+    given = {name: each.value for name, each in node._parameter_overrides.items()}
+    check_names([name for name in given if name != "use_sim_time" and "." not in name], _KNOWN)
+    settings = settings_of(
+        kind, {each.name: given[each.name] for each in fields(kind) if each.name in given}
+    )
+    for each in fields(kind):
+        if each.name in names:
+            # Dynamic typing lets `coast: 1` stand for 1.0; the settings check types themselves.
+            descriptor = ParameterDescriptor(
+                description=described(each),
+                read_only=not each.metadata["live"],
+                dynamic_typing=True,
+            )
+            if (limits := each.metadata["limits"]) and isinstance(each.default, int):
+                descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
+            elif limits:
+                descriptor.floating_point_range = [
+                    FloatingPointRange(from_value=limits[0], to_value=limits[1])
+                ]
+            node.declare_parameter(
+                each.name, getattr(settings, each.name), descriptor, ignore_override=True
+            )
+    return settings

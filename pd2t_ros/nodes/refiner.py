@@ -1,0 +1,140 @@
+"""The refiner's node, which publishes the results."""
+
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PointStamped, PoseStamped
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, Image
+from visualization_msgs.msg import MarkerArray
+
+from pd2t_ros import msg, srv
+from pd2t_ros.camera import Camera
+from pd2t_ros.errors import InputError
+from pd2t_ros.io.messages import (
+    face_name,
+    face_number,
+    faces_message,
+    image_message,
+    transforms_message,
+    xyz,
+)
+from pd2t_ros.io.overlay import draw_faces
+from pd2t_ros.io.pixels import decode_depth
+from pd2t_ros.nodes.builder import build, message_class
+from pd2t_ros.nodes.camera_feed import CameraFeed
+from pd2t_ros.nodes.humans import Humans
+from pd2t_ros.nodes.laps import Parcel
+from pd2t_ros.nodes.markers import head_markers
+from pd2t_ros.nodes.ring import RingNode
+from pd2t_ros.nodes.services import serve
+from pd2t_ros.nodes.target import TargetChooser
+from pd2t_ros.stages.lap import Lap
+from pd2t_ros.stages.refiner import Refiner, camera_of
+
+_DEPTH_LIFETIME = 0.5  # seconds
+
+
+class RefinerNode(RingNode):
+    name, make_stage = "refiner", Refiner
+    reads = "mode preset refiner adapt learn_confidence smoothing field_of_view head_size reliability ros4hri"
+
+    def __init__(self, composed: bool) -> None:
+        super().__init__(composed)
+        self._faces = self.create_publisher(msg.Faces, "faces", 10)
+        self._overlay = self.create_publisher(Image, "overlay", 1)
+        self._markers = self.create_publisher(MarkerArray, "markers", 1)
+        self._target = self.create_publisher(msg.Target, "target", 10)
+        self._look_at = self.create_publisher(PointStamped, "look_at", 10)
+        self._head_pose = self.create_publisher(PoseStamped, "head_pose", 10)
+        self._tf = (
+            self.create_publisher(message_class("tf2_msgs/TFMessage"), "/tf", 100)
+            if find_spec("tf2_msgs")
+            else None
+        )
+        if self._tf is None:
+            self.get_logger().warning(
+                "tf2_msgs is not installed, so poses are on faces and head_pose, but not on /tf"
+            )
+        self._humans = Humans(self) if self.options.ros4hri else None
+        self._chooser = TargetChooser()
+        self._lap: Lap | None = None
+        self._camera: Camera | None = None
+        self._depth: tuple[float, np.ndarray] | None = None
+        self.create_subscription(CameraInfo, "camera_info", self._on_info, qos_profile_sensor_data)
+        self.every(1.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
+        serve(self, srv.Person, "choose_target", self._choose_target)
+
+    def on_deactivate(self, state: Any) -> Any:
+        if self._humans and self.active:
+            self._humans.clear()
+        return super().on_deactivate(state)
+
+    def step(self, parcel: Parcel) -> None:
+        self._lap = lap = parcel.lap
+        lap.camera = camera_of(self._camera, lap.width, lap.height, self.settings)
+        if self._depth and self.now() - self._depth[0] < _DEPTH_LIFETIME:
+            lap.depth = self._depth[1]
+        self.stage.step(lap)
+        faces = faces_message(
+            build, parcel.header, lap.number, (lap.width, lap.height), lap.run, lap.faces
+        )
+        self._faces.publish(faces)
+        self._publish_target(lap, lap.camera, faces)
+        if self._tf and self._tf.get_subscription_count() and any(face.pose for face in lap.faces):
+            self._tf.publish(transforms_message(build, faces))
+        if self._markers.get_subscription_count():
+            self._markers.publish(head_markers(faces))
+        watched = self._overlay.get_subscription_count() > 0
+        if watched and parcel.picture is not None:
+            overlay = draw_faces(parcel.picture, lap.faces, self.model.markup.outline)
+            self._overlay.publish(image_message(build, parcel.header, overlay))
+        wants_crops = self._humans is not None and self._humans.publish(parcel)
+        parcel.picture, parcel.wants_picture, lap.lessons = None, watched or wants_crops, []
+
+    def _publish_target(self, lap: Lap, camera: Camera, faces: Any) -> None:
+        aim, header = self._chooser.aim(lap, camera), faces.header
+        if not any(
+            each.get_subscription_count() for each in (self._target, self._look_at, self._head_pose)
+        ):
+            return
+        if aim is None:
+            self._target.publish(msg.Target(header=header, state=msg.Target.LOST))
+            return
+        point, state = (
+            xyz(build, "Point", aim.point),
+            msg.Target.TRACKING if aim.seen else msg.Target.COASTING,
+        )
+        self._look_at.publish(PointStamped(header=header, point=point))
+        self._target.publish(
+            msg.Target(header=header, state=state, id=face_name(lap.run, aim.id), point=point)
+        )
+        for face in faces.faces:
+            if face.number == aim.id and face.has_pose:
+                self._head_pose.publish(PoseStamped(header=header, pose=face.pose))
+
+    def _choose_target(self, request: Any, response: Any) -> None:
+        """By id or by name; with neither, the nearest face again."""
+        if not (request.id or request.name):
+            self._chooser.choose(None)
+            return
+        run, subjects = (self._lap.run, self._lap.subjects) if self._lap else ("", {})
+        named = [id for id, name in subjects.items() if name == request.name]
+        id = face_number(run, request.id) if request.id else next(iter(named), None)
+        if id is None or id not in subjects:
+            raise InputError(f"nobody is known as {request.id or request.name}")
+        self._chooser.choose(id)
+        response.id = face_name(run, id)
+
+    def _on_info(self, message: Any) -> None:
+        try:
+            self._camera = Camera.from_info(message)
+        except InputError as error:
+            self.complain("info", f"ignored camera_info: {error}")
+
+    def _on_depth(self, message: Any) -> None:
+        try:
+            self._depth = self.now(), decode_depth(message)
+        except InputError as error:
+            self.complain("depth", f"ignored a depth image: {error}")

@@ -1,0 +1,108 @@
+"""A subject known only from labels: its pictorial model detects it, and its AAM fits it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.maths.correlation import CorrelationFilter
+from pd2t_ros.maths.mixture import farthest
+from pd2t_ros.maths.subspace import Subspace
+from pd2t_ros.maths.views import View
+from pd2t_ros.models.aam import Aam, AamDesign
+from pd2t_ros.models.cascade import in_box
+from pd2t_ros.models.fits import PORTRAIT_MARGIN, PORTRAIT_PIXELS, Fit, Sample, plain_fit
+from pd2t_ros.models.networks import sigmoid
+from pd2t_ros.models.pictorial import PARTS, Pictorial, Texture
+from pd2t_ros.settings import Settings
+from pd2t_ros.stages.detector.subject import Subject
+from pd2t_ros.stages.lap import view_round
+from pd2t_ros.stages.method import Method
+
+_DESIGN = AamDesign(
+    sides=(13, 10, 6),
+    schedule=(2, 2, 1, 1, 0, 0),
+    memory=200,
+    generic_share=1.0,
+    least_correlation=0.1,
+)
+_FREEDOM = 5.0  # portrait pixels that a point may be expected to move in one fit
+_ROUNDS = 2
+_EVEN, _SLOPE = 0.36, 22.0  # the mean correlation at which a fit is as likely right as wrong
+_BENDS = (0.6, 0.03), (0.15, 0.008)  # reach and size of the bends that any shape may take
+
+
+class OwnSubject:
+    def __init__(
+        self, samples: Sequence[Sample], first: np.ndarray, upright: np.ndarray, texture: Texture
+    ) -> None:
+        self._upright, self._aam = upright, Aam(_smooth_bends(upright), _DESIGN)
+        # One at a time, so that an absent point's patch is left out.
+        for sample in sorted(samples, key=lambda each: -each.visibility.sum()):
+            self._aam.learn([sample])
+        pictorial = Pictorial(np.array(farthest(upright, PARTS)), texture, len(samples))
+        pictorial.learn(samples)
+        self._subject = Subject(pictorial, upright, Method())
+        self._fit, self._subject.box = plain_fit(first, upright), box_around(first, upright)
+        self._filter: CorrelationFilter | None = None
+
+    def place(self, image: np.ndarray, points: np.ndarray) -> Fit:
+        fit = plain_fit(points, self._upright)
+        self._filter = CorrelationFilter(view_round(image, fit.box), fit.box)
+        return self._keep(fit)
+
+    def follow(self, image: np.ndarray, settings: Settings) -> tuple[Fit, float]:
+        """The best fit on this frame, and the confidence that its residual gives."""
+        last = self._fit
+        box = (
+            self._filter.follow(view_round(image, last.box), last.box) if self._filter else last.box
+        )
+        fit, confidence = self._refit(
+            view_round(image, box), box.from_crop(last.box.to_crop(last.points, 1), 1)
+        )
+        if confidence < settings.learn_confidence:
+            sightings = self._subject.search_near(image, box) + self._subject.search(
+                image, box.roll, turns=6
+            )
+            for _, found in sorted(sightings, reverse=True)[:3]:
+                other = self._refit(view_round(image, found), self._mean_in(found))
+                fit, confidence = max((fit, confidence), other, key=lambda pair: pair[1])
+        if confidence < settings.min_confidence:
+            self._filter = None
+        elif self._filter is None or fit.box.distance(box) > 0.3:
+            self.place(image, fit.points)
+        else:
+            self._keep(fit)
+        return fit, confidence
+
+    def _keep(self, fit: Fit) -> Fit:
+        assert self._filter
+        self._filter.learn(fit.box)
+        self._fit, self._subject.box = fit, fit.box
+        return fit
+
+    def _mean_in(self, box: Box) -> np.ndarray:
+        return box.from_crop(in_box(self._aam.shapes.mean.reshape(-1, 2)), 1)
+
+    def _refit(self, view: View, points: np.ndarray) -> tuple[Fit, float]:
+        fit = plain_fit(points, self._upright)
+        for _ in range(_ROUNDS):
+            moved, correlation = self._aam.fit(
+                Sample.cut(view, fit), np.full(len(points), _FREEDOM)
+            )
+            fit = plain_fit(
+                fit.box.grown(PORTRAIT_MARGIN).from_crop(moved, PORTRAIT_PIXELS), self._upright
+            )
+        return fit, sigmoid(_SLOPE * (float(correlation.mean()) - _EVEN))
+
+
+def _smooth_bends(upright: np.ndarray) -> Subspace:
+    """What stands in for everyone's shapes: a Gaussian process, in which near points move alike."""
+    squares = ((upright[:, None] - upright) ** 2).sum(2)
+    covariance = sum(size**2 * np.exp(-squares / (2 * reach**2)) for reach, size in _BENDS)
+    variances, modes = np.linalg.eigh(covariance)
+    kept = min(_DESIGN.generic_modes // 2, len(upright))
+    basis = np.kron(modes.T[::-1][:kept], np.eye(2))
+    return Subspace(
+        1.0, upright.ravel(), basis, variances[::-1][:kept].repeat(2).clip(0), np.zeros(())
+    )

@@ -1,0 +1,2 @@
+def smoothed(tracked, markup, strength):
+    yield from tracked
