@@ -64,7 +64,9 @@ data:
 augmentation:
   # Corner, upper lid, corner, lower lid: training shuts these eyes, as photographs rarely do.
   eyes: [[36, 37, 38, 39, 40, 41], [42, 43, 44, 45, 46, 47]]
+  # The inner lips in the same order: training opens this mouth.
+  lips: [60, 61, 62, 63, 64, 65, 66, 67]
   # Training covers the hulls of these points: a mask, and dark glasses.
   covers: [[2, 4, 6, 8, 10, 12, 14, 29], [3, 5, 8, 11, 13, 33], [17, 19, 24, 26, 15, 29, 1]]
 
-steps: {localiser: 40000, detector: 12000, evaluator: 6000}
+steps: {localiser: 40000, detector: 12000, evaluator: 9000}

@@ -21,7 +21,7 @@ from pd2t_ros.io.sources import BAG_FILES
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
-    import zstandard as zstd
+    from backports import zstd
 
 _MCAP, _ZSTD = b"\x89MCAP0\r\n", b"\x28\xb5\x2f\xfd"
 _DATA_END, _FOOTER = 0x0F, 0x02

@@ -10,6 +10,7 @@ import numpy as np
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
+from pd2t_ros.faces import Face
 
 
 class Frame(NamedTuple):
@@ -20,6 +21,9 @@ class Frame(NamedTuple):
     frame_id: str = "camera_optical_frame"
     camera: Camera | None = None
     file: str = ""  # the picture's name, in a folder of frames
+
+
+Tracked = Iterator[tuple[Frame, list[Face]]]
 
 
 class Part(NamedTuple):

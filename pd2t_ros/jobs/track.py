@@ -7,8 +7,7 @@ from typing import Any
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
-from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame, Source
+from pd2t_ros.io.frames import Frame, Source, Tracked
 from pd2t_ros.io.labels import read_marks
 from pd2t_ros.io.pictures import LiveCamera, Pictures
 from pd2t_ros.io.sources import open_source
@@ -20,7 +19,6 @@ from pd2t_ros.offline import Labeller, laps_of, track_offline
 from pd2t_ros.settings import Settings, settings_of
 
 Progress = Callable[[int, int | None], None]  # frames read, and about how many will be
-Tracked = Iterator[tuple[Frame, list[Face]]]
 
 
 def track_recording(input: str | Path, init: str | Path | None = None, **settings: Any) -> Tracked:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.maths.compiled import kernel
 
 
 class Box(NamedTuple):
@@ -40,13 +41,20 @@ class Box(NamedTuple):
     def to_crop(self, points: np.ndarray, pixels: int) -> np.ndarray:
         """Image points in the pixels of this box's crop."""
         turn = cmath.rect(pixels / self.size, -self.roll)
-        shift = (pixels - 1) / 2 * (1 + 1j) - complex(self.x, self.y) * turn
-        return as_points(as_complex(points) * turn + shift)
+        return _moved(points, turn, (pixels - 1) / 2 * (1 + 1j) - complex(self.x, self.y) * turn)
 
     def from_crop(self, points: np.ndarray, pixels: int) -> np.ndarray:
         turn = cmath.rect(self.size / pixels, self.roll)
-        shift = complex(self.x, self.y) - (pixels - 1) / 2 * (1 + 1j) * turn
-        return as_points(as_complex(points) * turn + shift)
+        return _moved(points, turn, complex(self.x, self.y) - (pixels - 1) / 2 * (1 + 1j) * turn)
+
+
+@kernel
+def _moved(points: np.ndarray, turn: complex, shift: complex) -> np.ndarray:
+    out = np.empty((len(points), 2))
+    for index in range(len(points)):
+        place = complex(points[index, 0], points[index, 1]) * turn + shift
+        out[index, 0], out[index, 1] = place.real, place.imag
+    return out
 
 
 def box_of(x: float, y: float, width: float, height: float) -> Box:
@@ -74,15 +82,22 @@ def as_points(numbers: np.ndarray) -> np.ndarray:
 
 def box_around(points: np.ndarray, upright: np.ndarray) -> Box:
     """The tightest square round `points`, rolled as they are against the centred shape `upright`."""
-    shape = as_complex(points)
-    turn = complex(np.vdot(as_complex(upright), shape))
-    turn = turn / abs(turn) if turn else 1
-    level = shape / turn
-    xs, ys = level.real.tolist(), level.imag.tolist()
-    left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
+    return Box(*_box_around(points, upright))
+
+
+@kernel
+def _box_around(points: np.ndarray, upright: np.ndarray) -> tuple[float, float, float, float]:
+    turn = 1e-12 + 0j
+    for index in range(len(points)):
+        turn += complex(upright[index, 0], -upright[index, 1]) * complex(points[index, 0], points[index, 1])
+    turn /= abs(turn)
+    left, right, top, bottom = 1e30, -1e30, 1e30, -1e30
+    for index in range(len(points)):
+        level = complex(points[index, 0], points[index, 1]) * turn.conjugate()
+        left, right = min(left, level.real), max(right, level.real)
+        top, bottom = min(top, level.imag), max(bottom, level.imag)
     centre = complex(left + right, top + bottom) / 2 * turn
-    size = max(right - left, bottom - top, 1e-3)
-    return Box(centre.real, centre.imag, size, math.atan2(turn.imag, turn.real))
+    return centre.real, centre.imag, max(right - left, bottom - top, 1e-3), cmath.phase(turn)
 
 
 def diagonal(points: np.ndarray) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -14,3 +15,9 @@ def kernel(function: F) -> F:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written, so every start compiles
         return cast(F, numba.njit(**options)(function))
+
+
+@kernel
+def mean(values: np.ndarray) -> float:
+    """NumPy's own spends ten times as long in Python, which counts on the path of every frame."""
+    return float(values.sum() / values.size)

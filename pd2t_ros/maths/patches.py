@@ -1,17 +1,9 @@
 """The inner loops of the part-based AAM: sampling, matching, and the Gauss-Newton shape step."""
 
-import cv2
 import numpy as np
 
 from pd2t_ros.maths.compiled import kernel
 from pd2t_ros.maths.linear import solve_in_place
-
-
-def band_pass(grey: np.ndarray) -> np.ndarray:
-    """Detail of a few pixels, at even contrast: what is left the same by a change of light."""
-    levels = grey.astype(np.float32)
-    detail = cv2.GaussianBlur(levels, (3, 3), 0.8) - cv2.GaussianBlur(levels, (7, 7), 2.2)
-    return np.asarray(detail / (cv2.blur(np.abs(detail), (11, 11)) + 0.3))
 
 
 @kernel
@@ -92,7 +84,7 @@ def match(patches: np.ndarray, templates: np.ndarray, inner: np.ndarray, side: i
             tt, ts, ss = tt + t * t, ts + t * s, ss + s * s
             xx, xy, yy = xx + x * x, xy + x * y, yy + y * y
             xt, yt, xs, ys = xt + x * t, yt + y * t, xs + x * s, ys + y * s
-        gain = max(ts, 0) / tt
+        gain = max(float(ts), 0.0) / float(tt)
         slope, precision = gain / 2, (side - 2) ** 2 / (ss - gain * ts + 0.02 * ss + 1)
         out[part, 0] = precision * slope * slope * (xx - xt * xt / tt)
         out[part, 1] = precision * slope * slope * (xy - xt * yt / tt)

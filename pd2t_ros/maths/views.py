@@ -1,6 +1,6 @@
 """Grey pixels from part of a frame, and upright crops of them."""
 
-import math
+import cmath
 from dataclasses import dataclass, field
 
 import cv2
@@ -38,11 +38,12 @@ class View:
             view = view.halved()
         return view
 
-    def warp(self, to_frame: np.ndarray, width: int, height: int) -> np.ndarray:
-        """Sample through a 2 x 3 matrix from output pixels to the frame; edges are repeated."""
-        (a, b, x), (c, d, y) = to_frame.tolist()
-        view = self.reduced_for(math.sqrt(abs(a * d - b * c)))
-        matrix = np.array([[a, b, x - view.x], [c, d, y - view.y]]) / view.step
+    def warp(self, centre: complex, pixel: complex, width: int, height: int) -> np.ndarray:
+        """Sample round `centre`; `pixel` is one step along a row, in the frame. Edges repeat."""
+        view = self.reduced_for(abs(pixel))
+        pixel, centre = pixel / view.step, (centre - complex(view.x, view.y)) / view.step
+        corner = centre - complex(width - 1, height - 1) / 2 * pixel
+        matrix = np.array(((pixel.real, -pixel.imag, corner.real), (pixel.imag, pixel.real, corner.imag)))
         return cv2.warpAffine(
             view.pixels,
             matrix,
@@ -52,7 +53,7 @@ class View:
         )
 
     def crop(self, box: Box, pixels: int) -> np.ndarray:
-        return self.warp(box.to_image(pixels), pixels, pixels)
+        return self.warp(complex(box.x, box.y), cmath.rect(box.size / pixels, box.roll), pixels, pixels)
 
 
 def grey_region(

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from pd2t_ros.maths.compiled import kernel
-from pd2t_ros.maths.patches import band_pass, match, reconstruct, sample_patches, step_shape
+from pd2t_ros.maths.detail import band_pass
+from pd2t_ros.maths.patches import match, reconstruct, sample_patches, step_shape
 from pd2t_ros.maths.procrustes import align
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Sample
@@ -16,16 +17,16 @@ _MIDDLE = (PORTRAIT_PIXELS - 1) / 2
 
 
 class AamDesign(NamedTuple):
-    sides: tuple[int, ...] = (10, 10)  # of the patches: at full size, then at each halving
-    schedule: tuple[int, ...] = (1, 0, 0)  # the scale of each Gauss-Newton step
-    appearance_modes: int = 6
-    personal_modes: int = 10
-    generic_modes: int = 16
+    sides: tuple[int, ...] = (9, 9)  # of the patches: at full size, then at each halving
+    schedule: tuple[int, ...] = (1, 0)  # the scale of each Gauss-Newton step
+    appearance_modes: int = 5
+    personal_modes: int = 8
+    generic_modes: int = 12
     memory: int = 80  # samples
-    evidence: float = 0.15  # the share of a patch's samples that counts as independent
-    anchoring: float = 0.5  # of the localiser's stated precision; its errors are correlated
-    slack: float = 0.15  # the variance of a point off the shape subspace, in portrait pixels
-    generic_share: float = 0.2
+    evidence: float = 0.06  # the share of a patch's samples that counts as independent
+    anchoring: float = 0.1  # of the localiser's stated precision; its errors are correlated
+    slack: float = 0.08  # the variance of a point off the shape subspace, in portrait pixels
+    generic_share: float = 0.1
     appearance_prior: float = 20.0
     least_correlation: float = 0.3
 

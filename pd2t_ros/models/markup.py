@@ -39,6 +39,9 @@ class Markup:
             if not (inside and len(set(head.span)) == len(head.span) == 2 and head.metres > 0):
                 raise InputError("markup.head needs a point, two other points, and their distance")
 
+    def opening_pairs(self) -> np.ndarray:
+        return np.array(self.openings, np.int64).reshape(-1, 2)
+
     def mirror_order(self) -> np.ndarray:
         """For each point, the one that takes its place in a mirror."""
         order = np.arange(self.points)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box, box_around
-from pd2t_ros.maths.compiled import kernel
+from pd2t_ros.maths.compiled import kernel, mean
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.fits import USUAL_ERROR, Fit, Sighting
 from pd2t_ros.models.manifest import (
@@ -100,7 +100,7 @@ class NetworkLocator:
             points = points.reshape(count, 2, -1).swapaxes(1, 2)
         if entry.units != "pixels":
             points = (points if entry.units == "fraction" else (points + 1) / 2) * entry.size - 0.5
-        if not math.isfinite(points.sum()):
+        if not math.isfinite(mean(points)):
             raise InputError("localiser.file gives NaN or infinity; check its scale and offset")
         if self._states_doubt:
             return points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)
@@ -113,9 +113,8 @@ class NetworkScorer:
         self._session, self._entry = Session(folder / entry.file, "evaluator", device), entry
 
     def score(self, views: Sequence[View], fits: Sequence[Fit]) -> list[float]:
-        pairs = zip(views, fits, strict=True)
-        batch = np.array([evaluator_input(view, fit, self._entry.size) for view, fit in pairs])
-        logits = self._session.run(batch)[0].ravel().tolist()
+        planes = [evaluator_input(views[index], fit, self._entry.size) for index, fit in enumerate(fits)]
+        logits = self._session.run(np.array(planes))[0].ravel().tolist()
         of_logit, of_doubt, constant = self._entry.calibration
         return [
             sigmoid(of_logit * logit + of_doubt * log_doubt(fit) + constant)
@@ -125,16 +124,13 @@ class NetworkScorer:
 
 def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:
     """The crop round a fit, and the map of its points."""
-    box, planes = fit.box.grown(EVALUATOR_MARGIN), np.zeros((2, pixels, pixels), np.float32)
-    planes[0] = view.crop(box, pixels)
-    _mark(planes[1], box.to_crop(fit.points, pixels))
-    return planes
+    box = fit.box.grown(EVALUATOR_MARGIN)
+    return _with_map(view.crop(box, pixels), box.to_crop(fit.points, pixels))
 
 
 def log_doubt(fit: Fit) -> float:
     """The log of the localiser's expected error, against the usual one."""
-    mean = float(fit.uncertainty.sum()) / len(fit.uncertainty)
-    return math.log(mean / (USUAL_ERROR * fit.box.size) + 1e-6)
+    return math.log(mean(fit.uncertainty) / (USUAL_ERROR * fit.box.size) + 1e-6)
 
 
 def sigmoid(logit: float) -> float:
@@ -142,10 +138,16 @@ def sigmoid(logit: float) -> float:
 
 
 @kernel
-def _mark(plane: np.ndarray, points: np.ndarray) -> None:
+def _with_map(crop: np.ndarray, points: np.ndarray) -> np.ndarray:
+    planes = np.zeros((2, len(crop), len(crop)), np.float32)
+    for v in range(len(crop)):
+        for u in range(len(crop)):
+            planes[0, v, u] = crop[v, u]
+    plane = planes[1]
     for index in range(len(points)):
         x, y = points[index, 0], points[index, 1]
         if 0 <= x < len(plane) - 1 and 0 <= y < len(plane) - 1:
             for v in range(int(y), int(y) + 2):
                 for u in range(int(x), int(x) + 2):
                     plane[v, u] += 4 * (1 - abs(u - x)) * (1 - abs(v - y))
+    return planes

@@ -9,7 +9,7 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Damaged, Frame
+from pd2t_ros.io.frames import Damaged, Frame, Tracked
 from pd2t_ros.io.marks import Mark, Marks
 from pd2t_ros.maths.procrustes import completed, mean_shape
 from pd2t_ros.models.fits import Sample, plain_fit
@@ -22,7 +22,6 @@ from pd2t_ros.stages.lap import view_round
 
 _MOST_SAMPLES, _SCENERY = 200, 24  # for each subject; and frames from which texture is learned
 _LEAST_PIXELS = 8
-Tracked = Iterator[tuple[Frame, list[Face]]]
 
 
 class Labeller:

@@ -24,6 +24,11 @@ _DESIGN = AamDesign(
     schedule=(2, 2, 1, 1, 0, 0),
     memory=200,
     generic_share=1.0,
+    generic_modes=16,
+    personal_modes=12,
+    evidence=0.15,
+    anchoring=0.5,
+    slack=0.15,
     least_correlation=0.1,
 )
 _FREEDOM = 5.0  # portrait pixels that a point may be expected to move in one fit

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame
+from pd2t_ros.io.frames import Frame, Tracked
 from pd2t_ros.io.marks import Marks
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.models.folder import Model
@@ -18,8 +17,6 @@ from pd2t_ros.stages.method import method_of
 from pd2t_ros.stages.refiner import camera_of
 from pd2t_ros.stages.refiner.head import head_model
 from pd2t_ros.tracker import Stages
-
-Tracked = Iterator[tuple[Frame, list[Face]]]
 
 
 def track_offline(

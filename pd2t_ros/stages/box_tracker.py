@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,11 +32,12 @@ class _Follower:
         self._velocity, self._box, self._seen = _MOMENTUM * moved * steady, box, track.accepted
         self._filter.learn(box)
 
-    def carry(self, track: Track, image: np.ndarray) -> Track:
+    def carry(self, track: Track, image: np.ndarray, lost_for: float) -> Track:
         x, y, size, roll = self._box
         guess = Box(x + self._velocity.real, y + self._velocity.imag, size, roll)
         view = view_round(image, guess)
-        return replace(track, box=self._filter.follow(view, guess), view=view, fit=None)
+        box, verdict = self._filter.follow(view, guess), (track.confidence, track.accepted, track.sample)
+        return Track(track.number, box, view, track.subject, track.given, lost_for, None, *verdict)
 
 
 class BoxTracker:
@@ -67,8 +67,7 @@ class BoxTracker:
                 track
             )
             follower.settle(track)
-            lap.tracks.append(follower.carry(track, image))
-            lap.tracks[-1].lost_for = lost_for
+            lap.tracks.append(follower.carry(track, image, lost_for))
         self._followers = followers
         return lap
 

@@ -1,8 +1,9 @@
 """Stage 4: scores each fit. Nothing is reported or learned from unless it is accepted here."""
 
-import cv2
-import numpy as np
+import math
 
+from pd2t_ros.maths.compiled import mean
+from pd2t_ros.maths.detail import continuity
 from pd2t_ros.models.fits import Fit, Sample, Scorer
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings
@@ -10,6 +11,7 @@ from pd2t_ros.stages.lap import SAME_PLACE, Lap, Track
 from pd2t_ros.stages.method import method_of
 
 _NEWCOMER_ODDS = 10  # a new track needs this many times the odds of an old one
+_ASKEW_ODDS = 5  # and more again, if it says that the camera lies on its side
 _LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
 _CONTINUOUS, _SAME_SUBJECT = 0.7, 0.3
 
@@ -28,35 +30,29 @@ class Evaluator:
         scores = self._scorer.score([track.view for track, _ in fitted], [fit for _, fit in fitted])
         for (track, fit), score in zip(fitted, scores, strict=True):
             track.confidence = score
-            shown = fit.visibility.sum() >= _LEAST_SHOWN * len(fit.visibility)
-            track.accepted = bool(shown) and score >= self._threshold(track)
+            track.accepted = score >= self._threshold(track, fit) and mean(fit.visibility) >= _LEAST_SHOWN
             if track.accepted:
                 self._take_sample(track, fit)
         if len(fitted) > 1:
             _reject_doubles([(track, fit) for track, fit in fitted if track.accepted])
         return lap
 
-    def _threshold(self, track: Track) -> float:
+    def _threshold(self, track: Track, fit: Fit) -> float:
         least = self.settings.min_confidence
         if track.sample is not None or (track.given and self.settings.mode == "offline"):
             return least
-        return _NEWCOMER_ODDS * least / (_NEWCOMER_ODDS * least + 1 - least)
+        askew = self.settings.rotation == "auto" and math.cos(fit.box.roll) < 0.5
+        odds = _NEWCOMER_ODDS * (_ASKEW_ODDS if askew else 1)
+        return odds * least / (odds * least + 1 - least)
 
     def _take_sample(self, track: Track, fit: Fit) -> None:
         """Keep the portrait; if it shows someone else, as after a cut, the track loses its id."""
         before, track.sample = track.sample, Sample.cut(track.view, fit)
         if before is None or track.subject is None:
             return
-        broken = track.lost_for or _likeness(before, track.sample) < _CONTINUOUS
+        broken = track.lost_for or continuity(before.portrait, track.sample.portrait, 24) < _CONTINUOUS
         if broken and self._signer.sign(before) @ self._signer.sign(track.sample) < _SAME_SUBJECT:
             track.subject, track.given = None, False
-
-
-def _likeness(one: Sample, other: Sample) -> float:
-    """The correlation of two portraits' coarse detail: a quick test of continuity."""
-    middles = (sample.portrait[20:-20, 20:-20] for sample in (one, other))
-    a, b = (cv2.Laplacian(cv2.pyrDown(middle), cv2.CV_32F, ksize=3).ravel() for middle in middles)
-    return float(a @ b / np.sqrt((a @ a) * (b @ b) + 1))
 
 
 def _reject_doubles(accepted: list[tuple[Track, Fit]]) -> None:

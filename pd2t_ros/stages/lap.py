@@ -1,5 +1,6 @@
 """One frame's trip through the stages."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Face
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View, grey_region
-from pd2t_ros.models.fits import Fit, Sample
+from pd2t_ros.models.fits import PORTRAIT_MARGIN, Fit, Sample
 
-_REACH = 2.6  # the side of a track's pixels, in boxes: a rolled portrait, with room to move
+_ROOM = 0.65  # boxes by which a track's pixels are wider than its portrait, so that it can move
 SAME_PLACE = 0.35  # two boxes this near are on one face
 
 
@@ -60,7 +61,8 @@ class Lap:
 
 
 def view_round(image: np.ndarray, box: Box) -> View:
-    view = grey_region(image, box.x, box.y, _REACH * box.size, _REACH * box.size, box.size / 120)
+    side = box.size * (PORTRAIT_MARGIN * (abs(math.cos(box.roll)) + abs(math.sin(box.roll))) + _ROOM)
+    view = grey_region(image, box.x, box.y, side, side, box.size / 120)
     if image.ndim == 2:  # a track outlives the frame, whose memory the camera may use again
         view.pixels = view.pixels.copy()
     return view

@@ -1,58 +1,54 @@
 """Trains the three networks and writes them as ONNX."""
 
-import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
-from torch import nn
+import numpy as np
 
 from pd2t_ros.models.manifest import DetectorEntry, EvaluatorEntry, LocaliserEntry
-from pd2t_ros.models.networks import NetworkLocator
+from pd2t_ros.models.networks import NetworkFinder, NetworkLocator
 from pd2t_ros.training import networks
 from pd2t_ros.training.dataset import Dataset
-from pd2t_ros.training.detector import train_detector
-from pd2t_ros.training.evaluator import calibrate, train_evaluator
-from pd2t_ros.training.localiser import train_localiser
+from pd2t_ros.training.decoys import find_decoys
+from pd2t_ros.training.detector import detector_inputs, train_detector
+from pd2t_ros.training.evaluator import calibrate, evaluator_cases, train_evaluator
+from pd2t_ros.training.export import export
+from pd2t_ros.training.localiser import localiser_inputs, train_localiser
 
-_DETECTOR_THRESHOLD = 0.35
+LOCALISER = LocaliserEntry(
+    "localiser.onnx", networks.LOCALISER_PIXELS, margin=networks.LOCALISER_MARGIN
+)
+DETECTOR = DetectorEntry("detector.onnx", networks.DETECTOR_PIXELS, output="grid", threshold=0.35)
+_DECOY_THRESHOLD = 0.25
 
 
 def train_networks(data: Dataset, folder: Path, work: Path) -> dict[str, Any]:
     """Return the manifest's entries."""
-    localiser = LocaliserEntry(
-        "localiser.onnx", networks.LOCALISER_PIXELS, margin=networks.LOCALISER_MARGIN
+    rng = np.random.default_rng(data.recipe.seed)
+    export(train_localiser(data, work), folder / LOCALISER.file, localiser_inputs(data, rng))
+    export(
+        train_detector(data, work),
+        folder / DETECTOR.file,
+        detector_inputs(data, rng),
+        any_size=True,
     )
-    export(train_localiser(data, work), folder / localiser.file, 1, localiser.size)
+    evaluator = _evaluator(data, folder, work, rng)
+    return {"detector": DETECTOR, "localiser": LOCALISER, "evaluator": evaluator}
 
-    detector = DetectorEntry(
-        "detector.onnx", networks.DETECTOR_PIXELS, output="grid", threshold=_DETECTOR_THRESHOLD
+
+def _evaluator(data: Dataset, folder: Path, work: Path, rng: np.random.Generator) -> EvaluatorEntry:
+    """It learns from the mistakes of the other two, as they were written."""
+    locator = NetworkLocator(folder, LOCALISER, "cpu", data.recipe.markup, data.upright)
+    finder = NetworkFinder(folder, replace(DETECTOR, threshold=_DECOY_THRESHOLD), "cpu")
+    decoys = find_decoys(finder, data.backgrounds)
+    network = train_evaluator(data, locator, decoys, work)
+    entry = EvaluatorEntry(
+        "evaluator.onnx", networks.EVALUATOR_PIXELS, calibrate(network, data, locator, decoys)
     )
-    export(train_detector(data, work), folder / detector.file, 1, detector.size, any_size=True)
-
-    locator = NetworkLocator(folder, localiser, "cpu", data.recipe.markup, data.upright)
-    network = train_evaluator(data, locator, work)
-    evaluator = EvaluatorEntry(
-        "evaluator.onnx", networks.EVALUATOR_PIXELS, calibrate(network, data, locator)
+    export(
+        network,
+        folder / entry.file,
+        np.array([planes for planes, _ in evaluator_cases(data, locator, rng, 100)]),
     )
-    export(network, folder / evaluator.file, 2, evaluator.size)
-    return {"detector": detector, "localiser": localiser, "evaluator": evaluator}
-
-
-def export(
-    network: nn.Module, path: Path, channels: int, size: int, any_size: bool = False
-) -> None:
-    axes = {0: "batch", 2: "height", 3: "width"} if any_size else {0: "batch"}
-    network = network.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    with warnings.catch_warnings():
-        # The older exporter is deprecated, but only it writes an opset that Humble's runtime reads.
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            network,
-            (torch.rand(2, channels, size, size),),
-            path,
-            input_names=["input"],
-            dynamic_axes={"input": axes},
-            opset_version=16,
-            dynamo=False,
-        )
+    return entry

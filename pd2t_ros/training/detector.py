@@ -66,6 +66,10 @@ def train_detector(data: Dataset, work: Path) -> DetectorNet:
     return network
 
 
+def detector_inputs(data: Dataset, rng: np.random.Generator) -> np.ndarray:
+    return np.array([_example_tile(data.draw(rng), data, rng).pixels[None] for _ in range(400)])
+
+
 def _loss(network: DetectorNet, tiles: list[_Tile]) -> Tensor:
     pixels, targets, weights = (tensor(column) for column in zip(*tiles, strict=True))
     cells = network(pixels[:, None])

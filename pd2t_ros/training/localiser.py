@@ -12,9 +12,10 @@ from pd2t_ros.maths.boxes import box_around, diagonal, transform
 from pd2t_ros.maths.views import View
 from pd2t_ros.training.crops import Crop, jolted, random_crop
 from pd2t_ros.training.dataset import Dataset, Example
+from pd2t_ros.training.expressions import blink, gape
 from pd2t_ros.training.loop import fit, tensor
 from pd2t_ros.training.networks import LOCALISER_MARGIN, LOCALISER_PIXELS, LocaliserNet
-from pd2t_ros.training.occlusion import blink, texture
+from pd2t_ros.training.occlusion import texture
 
 _PAIRS = 24
 _FACELESS = 0.04  # of the pictures: they teach that no point is visible where there is no face
@@ -35,14 +36,17 @@ def train_localiser(data: Dataset, work: Path) -> LocaliserNet:
     return network
 
 
-@torch.no_grad()
+def localiser_inputs(data: Dataset, rng: np.random.Generator) -> np.ndarray:
+    return np.array([crop.pixels[None] for _ in range(4) for crop in _batch(data, rng)[0]])
+
+
 def validation_error(network: LocaliserNet, data: Dataset) -> float:
     """Mean point distance over the shape's diagonal, from boxes as good as a tracker's."""
     rng, errors = np.random.default_rng(0), []
     for example in data.validation:
         box = jolted(box_around(example.points, data.upright), rng, 0.7).grown(LOCALISER_MARGIN)
         crop = View(cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY)).crop(box, LOCALISER_PIXELS)
-        found = network(tensor(crop[None, None]))[0][0].cpu().numpy()
+        found = network(tensor(crop[None, None]))[0][0].detach().cpu().numpy()
         misses = np.linalg.norm(transform(box.to_image(len(crop)), found) - example.points, axis=1)
         errors.append(misses[example.weights > 0].mean() / diagonal(example.points))
     return float(np.mean(errors))
@@ -59,6 +63,12 @@ def _batch(data: Dataset, rng: np.random.Generator) -> tuple[list[Crop], list[np
             example = Example(cv2.cvtColor(scenery, cv2.COLOR_GRAY2BGR), example.points, none, none)
         if example.weights.all() and rng.random() < 0.15:
             example = blink(example, data.recipe.augmentation.eyes, min(1, rng.uniform(0.3, 1.3)))
+        if (
+            (lips := data.recipe.augmentation.lips)
+            and example.weights.min() == 1
+            and rng.random() < 0.12
+        ):
+            example = gape(example, lips, 0.55 * rng.random() ** 2 + 0.02, rng.uniform(0, 0.9))
         for force in (0.8, rng.choice([0.8, 1.7, 3.2])):
             crops.append(random_crop(example, data, rng, LOCALISER_PIXELS, LOCALISER_MARGIN, force))
             weights.append(example.weights)

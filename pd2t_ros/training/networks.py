@@ -92,13 +92,13 @@ class LocaliserNet(nn.Module):
             # Strided convolutions put each cell half a pixel of their input off its centre.
             for features, shift in ((fine, 1 / half), (middle, 3 / half))
         ]
-        under = torch.cat(sampled, 1).squeeze(2).permute(2, 0, 1)
+        under = torch.cat(sampled, 1)[:, :, 0].permute(2, 0, 1)
         parts = torch.relu(under @ self.part_weights + self.part_bias)
         joint = self.mixer(torch.cat([parts.transpose(0, 1).flatten(1), whole], 1))
         out = self.joint_head(joint).view(-1, count, 4) + (parts @ self.part_head).transpose(0, 1)
         step, log_error, visibility = out.split([2, 1, 1], 2)
         first = first * half + (half - 0.5)
-        return first, first + 2 * step, log_error.squeeze(2), 2 * visibility.squeeze(2)
+        return first, first + 2 * step, log_error[..., 0], 2 * visibility[..., 0]
 
     def forward(self, grey: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         _, points, log_error, visibility = self.stages(grey)

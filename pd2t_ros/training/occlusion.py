@@ -1,9 +1,9 @@
-"""Things in front of a face: objects, hands, masks, dark glasses and eyelids."""
+"""Things in front of a face: objects, hands, masks and dark glasses."""
 
 import cv2
 import numpy as np
 
-from pd2t_ros.training.dataset import Dataset, Example
+from pd2t_ros.training.dataset import Dataset
 
 
 def occlude(
@@ -53,37 +53,3 @@ def _draw_hand(mask: np.ndarray, palm: np.ndarray, rng: np.random.Generator) -> 
         angle = heading + finger * spread
         tip = palm + size * rng.uniform(0.3, 0.45) * np.array([np.cos(angle), np.sin(angle)])
         cv2.line(mask, palm.astype(int).tolist(), tip.astype(int).tolist(), 255, size // 13)
-
-
-def blink(example: Example, eyes: list[list[int]], closure: float) -> Example:
-    """Draw the skin above each eye down over it; a `closure` of 1 shuts the eyes."""
-    image, points = example.image.copy(), example.points.copy()
-    for eye in eyes:
-        origin, span = points[eye[0]], points[eye[len(eye) // 2]] - points[eye[0]]
-        if span @ span < 25:
-            continue
-        axes = np.array([span, (-span[1], span[0])])
-        along, down = ((points[eye] - origin) @ axes.T / (span @ span)).T
-        upper, lower = slice(len(eye) // 2 + 1), [0, *range(len(eye) - 1, len(eye) // 2 - 1, -1)]
-
-        reach, middle = np.hypot(*span), origin + span / 2
-        left, top = np.maximum(middle - reach, 0).astype(int)
-        window = image[top : int(middle[1] + reach) + 1, left : int(middle[0] + reach) + 1]
-        if not window.size:
-            continue
-        grid = np.stack(np.meshgrid(*map(np.arange, window.shape[1::-1])), -1) + (left, top)
-        u, v = np.moveaxis((grid - origin) @ axes.T / (span @ span), -1, 0)
-        lid = np.interp(u, along[upper], down[upper])
-        rim = np.maximum(np.interp(u, along[lower], down[lower]), lid) + 1e-3
-        shut = lid + 0.98 * closure * (rim - lid)
-        crease = lid - 0.3
-        above = (v - crease) / (shut - crease)
-        below = (rim - v) / (rim - shut)
-        drop = (shut - lid) * np.clip(np.minimum(above, below), 0, 1)
-        source = (grid - drop[..., None] * axes[1]).astype(np.float32)
-        window[:] = cv2.remap(
-            example.image, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-        gap = np.interp(along[upper], along[lower], down[lower]) - down[upper]
-        points[eye[upper]] += 0.9 * closure * np.maximum(gap, 0)[:, None] * axes[1]
-    return example._replace(image=image, points=points)

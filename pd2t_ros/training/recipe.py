@@ -31,6 +31,7 @@ class Data:
 @dataclass(frozen=True)
 class Augmentation:
     eyes: list[list[int]] = field(default_factory=list)
+    lips: list[int] = field(default_factory=list)
     covers: list[list[int]] = field(default_factory=list)
 
 

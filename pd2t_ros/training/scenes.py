@@ -42,6 +42,17 @@ def miss(fit: Fit, truth: Fit) -> float:
     return float(np.linalg.norm(fit.points - truth.points, axis=1).mean() / diagonal(truth.points))
 
 
+def decoy_fit(locator: Locator, decoy: tuple[View, Box], rng: np.random.Generator) -> tuple[View, Fit]:
+    """The fit that the localiser settles on at a decoy."""
+    picture, place = decoy
+    view = View(degrade(picture.crop(jolted(place, rng, 0.7).grown(_MARGIN), _PIXELS), rng))
+    box = Box(_PIXELS / 2, _PIXELS / 2, _PIXELS / _MARGIN)
+    for _ in range(rng.integers(1, 4)):
+        fit = locator.locate([view], [box])[0]
+        box = fit.box
+    return view, fit
+
+
 def localiser_fit(
     locator: Locator, data: Dataset, rng: np.random.Generator, example: Example | None
 ) -> tuple[View, Fit, Fit | None]:
@@ -51,7 +62,9 @@ def localiser_fit(
         box = jolted(Box(middle, middle, _PIXELS / _MARGIN), rng, 2)
     else:
         view, truth = example_scene(example, data, rng, occlusion=0.45)
-        box = jolted(truth.box, rng, rng.choice([1, 1, 3, 6, 9]))
+        box = jolted(truth.box, rng, rng.choice([1, 1, 1, 3, 6, 9]))
+        if rng.random() < 0.1:  # the detector also tries faces on their side, and upside down
+            box = box._replace(roll=box.roll + np.pi / 2 * rng.choice([1, 2, 2, 3]))
     fit = locator.locate([view], [box])[0]
     if rng.random() < 0.5:
         fit = locator.locate([view], [fit.box])[0]

@@ -22,6 +22,7 @@ _CERTAIN, _MARGIN = 3.0, 3.0
 _STRANGER = 0.2  # a track's own subject is never less like it than this
 _SURELY_NEW, _PATIENCE = 4, 24  # clear frames before a new id: if like nobody, and at most
 _UNLEARNED_LIFETIME = 3.0  # seconds; such a subject only tells the search what size to look for
+_PICTORIAL_GAP = 2  # lessons; finding someone takes fewer than fitting them
 _CROWDED = 1.0  # boxes this near may swap faces
 
 
@@ -138,7 +139,8 @@ class Roster:
             return
         subject.remember(sample, signature)
         if samples := subject.lesson():
-            subject.pictorial.learn(samples)
+            if len(samples) > 1 or subject.lessons % _PICTORIAL_GAP == 1:
+                subject.pictorial.learn(samples)
             lap.lessons += [Lesson(track.subject, each) for each in samples]
 
     def _identify(self, track: Track, lap: Lap) -> None:

@@ -63,7 +63,7 @@ class Refiner:
         learning = settings.mode != "generic"
         points = person.models.refine(fit, sample) if learning else fit.points
         points = person.steadier.steady(
-            points, fit, lap.elapsed, settings.smoothing * self._method.smoothing
+            points, fit.uncertainty, settings.smoothing * self._method.smoothing
         )
         trusted = learning and track.confidence >= settings.learn_confidence
         pose = self._pose(person.head, points, fit, lap, trusted) if person.head else None

@@ -1,0 +1,39 @@
+"""Decoys: the places in faceless pictures that the detector takes for faces."""
+
+import math
+
+import numpy as np
+from rich.progress import track
+
+from pd2t_ros.maths.boxes import Box
+from pd2t_ros.maths.views import View
+from pd2t_ros.models.fits import Finder
+from pd2t_ros.stages.detector.windows import covering, levels
+from pd2t_ros.stages.lap import SAME_PLACE
+
+Decoy = tuple[View, Box]
+_A_PASS = 4  # the likeliest places that are kept
+
+
+def find_decoys(finder: Finder, pictures: list[np.ndarray]) -> list[Decoy]:
+    """Every picture is searched on each of its sides, and mirrored."""
+    decoys = []
+    for picture in track(pictures, "Finding what looks like a face and is none"):
+        for grey in (picture, np.ascontiguousarray(picture[:, ::-1])):
+            view, (height, width) = View(grey), grey.shape
+            for quarters in range(4):
+                windows = [
+                    window
+                    for size in levels(width, height, 0.05, finder)
+                    for window in covering(width, height, size, quarters * math.pi / 2, finder)
+                ]
+                kept: list[Box] = []
+                for _, box in sorted(
+                    (found for each in windows for found in each.search(grey, finder)), reverse=True
+                ):
+                    if len(kept) < _A_PASS and all(
+                        box.distance(other) > SAME_PLACE for other in kept
+                    ):
+                        kept.append(box)
+                decoys += [(view, box) for box in kept]
+    return decoys
