@@ -40,6 +40,7 @@ def as_frame(image: Any) -> Any:
     """Drop alpha and spare axes, and bring 16 bits to 8. Anything else is left for the check."""
     if not isinstance(image, np.ndarray) or image.ndim not in (2, 3) or not image.size:
         return image
+    check_size(image.shape[1], image.shape[0])  # before any copy
     if image.shape[2:] in ((1,), (4,)):
         image = image[..., 0] if image.shape[2] == 1 else image[..., :3]
     if image.dtype.kind == "u" and image.itemsize == 2:

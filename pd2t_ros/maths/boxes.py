@@ -89,7 +89,9 @@ def box_around(points: np.ndarray, upright: np.ndarray) -> Box:
 def _box_around(points: np.ndarray, upright: np.ndarray) -> tuple[float, float, float, float]:
     turn = 1e-12 + 0j
     for index in range(len(points)):
-        turn += complex(upright[index, 0], -upright[index, 1]) * complex(points[index, 0], points[index, 1])
+        turn += complex(upright[index, 0], -upright[index, 1]) * complex(
+            points[index, 0], points[index, 1]
+        )
     turn /= abs(turn)
     left, right, top, bottom = 1e30, -1e30, 1e30, -1e30
     for index in range(len(points)):

@@ -85,6 +85,13 @@ def _summit(response: np.ndarray) -> complex:
     peak = response[y, x]
     if peak <= 0 or not (0 < x < _PIXELS - 1 and 0 < y < _PIXELS - 1):
         return 0j
-    left, right, up, down = response[y, x - 1], response[y, x + 1], response[y - 1, x], response[y + 1, x]
+    left, right, up, down = (
+        response[y, x - 1],
+        response[y, x + 1],
+        response[y - 1, x],
+        response[y + 1, x],
+    )
     across = x + (right - left) / (2 * (2 * peak - left - right) + 1e-12)
-    return complex(across - _MIDDLE, y + (down - up) / (2 * (2 * peak - up - down) + 1e-12) - _MIDDLE)
+    return complex(
+        across - _MIDDLE, y + (down - up) / (2 * (2 * peak - up - down) + 1e-12) - _MIDDLE
+    )

@@ -6,7 +6,9 @@ from pd2t_ros.maths.compiled import kernel
 
 
 @kernel
-def similarity_between(before: np.ndarray, after: np.ndarray, noise: np.ndarray) -> tuple[complex, complex, complex, float]:
+def similarity_between(
+    before: np.ndarray, after: np.ndarray, noise: np.ndarray
+) -> tuple[complex, complex, complex, float]:
     """For complex points: the weighted centre of `before`, its shift, its turn less 1, its radius."""
     total, centre, shift = 0.0, 0j, 0j
     for index in range(len(before)):

@@ -43,7 +43,9 @@ class View:
         view = self.reduced_for(abs(pixel))
         pixel, centre = pixel / view.step, (centre - complex(view.x, view.y)) / view.step
         corner = centre - complex(width - 1, height - 1) / 2 * pixel
-        matrix = np.array(((pixel.real, -pixel.imag, corner.real), (pixel.imag, pixel.real, corner.imag)))
+        matrix = np.array(
+            ((pixel.real, -pixel.imag, corner.real), (pixel.imag, pixel.real, corner.imag))
+        )
         return cv2.warpAffine(
             view.pixels,
             matrix,
@@ -53,7 +55,9 @@ class View:
         )
 
     def crop(self, box: Box, pixels: int) -> np.ndarray:
-        return self.warp(complex(box.x, box.y), cmath.rect(box.size / pixels, box.roll), pixels, pixels)
+        return self.warp(
+            complex(box.x, box.y), cmath.rect(box.size / pixels, box.roll), pixels, pixels
+        )
 
 
 def grey_region(

@@ -67,6 +67,10 @@ class Manifest:
                 raise InputError(f"{name}.size is {entry.size}; it must be 8 to 2048")
         if (found := self.detector) and not 0 < 1.2 * found.smallest <= found.largest < found.size:
             raise InputError("detector.largest must be 1.2 times smallest or more, and below size")
+        if self.detector and not 0 < self.detector.threshold < 1:
+            raise InputError(
+                f"detector.threshold is {self.detector.threshold}; it must lie between 0 and 1"
+            )
         if self.localiser and not 0.5 <= self.localiser.margin <= 2:
             raise InputError(f"localiser.margin is {self.localiser.margin}; it must be 0.5 to 2")
         if self.evaluator and len(self.evaluator.calibration) != 3:

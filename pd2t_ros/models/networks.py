@@ -113,7 +113,9 @@ class NetworkScorer:
         self._session, self._entry = Session(folder / entry.file, "evaluator", device), entry
 
     def score(self, views: Sequence[View], fits: Sequence[Fit]) -> list[float]:
-        planes = [evaluator_input(views[index], fit, self._entry.size) for index, fit in enumerate(fits)]
+        planes = [
+            evaluator_input(views[index], fit, self._entry.size) for index, fit in enumerate(fits)
+        ]
         logits = self._session.run(np.array(planes))[0].ravel().tolist()
         of_logit, of_doubt, constant = self._entry.calibration
         return [

@@ -47,22 +47,35 @@ def _neighbours(face: Face, side: Sequence[list[Face]]) -> Iterator[Face]:
     """The same subject on the nearest frames, up to the first break."""
     for faces in side:
         same = next((each for each in faces if each.id == face.id), None)
-        if same is None or same.box.distance(face.box) > 1 or (same.given and np.isnan(same.points).any()):
+        if (
+            same is None
+            or same.box.distance(face.box) > 1
+            or (same.given and np.isnan(same.points).any())
+        ):
             return
         yield same
 
 
-def _smooth(face: Face, sides: Sequence[Sequence[list[Face]]], strength: float, openings: np.ndarray) -> Face:
+def _smooth(
+    face: Face, sides: Sequence[Sequence[list[Face]]], strength: float, openings: np.ndarray
+) -> Face:
     # Pairs, one from each side, so that steady motion cancels.
     pairs = list(zip(*(_neighbours(face, side) for side in sides), strict=False))
     if face.given or not pairs:
         return face
     others = as_complex(np.array([each.points for pair in pairs for each in pair]))
-    return replace(face, points=as_points(_blend(as_complex(face.points), others, strength * face.uncertainty, openings)))
+    return replace(
+        face,
+        points=as_points(
+            _blend(as_complex(face.points), others, strength * face.uncertainty, openings)
+        ),
+    )
 
 
 @kernel
-def _blend(own: np.ndarray, others: np.ndarray, noise: np.ndarray, openings: np.ndarray) -> np.ndarray:
+def _blend(
+    own: np.ndarray, others: np.ndarray, noise: np.ndarray, openings: np.ndarray
+) -> np.ndarray:
     """Each neighbour is carried onto this frame, and counts the less the more it still differs."""
     own_gaps, usual = gaps_of(own, openings), noise.mean()
     sums, weights = own.copy(), np.ones(len(own))
@@ -80,7 +93,10 @@ def _blend(own: np.ndarray, others: np.ndarray, noise: np.ndarray, openings: np.
             weights[point] += weight
         gaps = gaps_of(other, openings) * (1 + turn)
         for gap in range(len(gaps)):
-            weight = nearness * (1 - belief(abs(gaps[gap] - own_gaps[gap]), _GAP * noise[openings[gap, 0]])) ** 2
+            weight = (
+                nearness
+                * (1 - belief(abs(gaps[gap] - own_gaps[gap]), _GAP * noise[openings[gap, 0]])) ** 2
+            )
             gap_sums[gap] += weight * gaps[gap]
             gap_weights[gap] += weight
     points: np.ndarray = sums / weights

@@ -36,7 +36,10 @@ class _Follower:
         x, y, size, roll = self._box
         guess = Box(x + self._velocity.real, y + self._velocity.imag, size, roll)
         view = view_round(image, guess)
-        box, verdict = self._filter.follow(view, guess), (track.confidence, track.accepted, track.sample)
+        box, verdict = (
+            self._filter.follow(view, guess),
+            (track.confidence, track.accepted, track.sample),
+        )
         return Track(track.number, box, view, track.subject, track.given, lost_for, None, *verdict)
 
 

@@ -13,7 +13,7 @@ from pd2t_ros.stages.method import method_of
 _NEWCOMER_ODDS = 10  # a new track needs this many times the odds of an old one
 _ASKEW_ODDS = 5  # and more again, if it says that the camera lies on its side
 _LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
-_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.3
+_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.35
 
 
 class Evaluator:
@@ -30,7 +30,9 @@ class Evaluator:
         scores = self._scorer.score([track.view for track, _ in fitted], [fit for _, fit in fitted])
         for (track, fit), score in zip(fitted, scores, strict=True):
             track.confidence = score
-            track.accepted = score >= self._threshold(track, fit) and mean(fit.visibility) >= _LEAST_SHOWN
+            track.accepted = (
+                score >= self._threshold(track, fit) and mean(fit.visibility) >= _LEAST_SHOWN
+            )
             if track.accepted:
                 self._take_sample(track, fit)
         if len(fitted) > 1:
@@ -50,7 +52,9 @@ class Evaluator:
         before, track.sample = track.sample, Sample.cut(track.view, fit)
         if before is None or track.subject is None:
             return
-        broken = track.lost_for or continuity(before.portrait, track.sample.portrait, 24) < _CONTINUOUS
+        broken = (
+            track.lost_for or continuity(before.portrait, track.sample.portrait, 24) < _CONTINUOUS
+        )
         if broken and self._signer.sign(before) @ self._signer.sign(track.sample) < _SAME_SUBJECT:
             track.subject, track.given = None, False
 

@@ -61,7 +61,9 @@ class Lap:
 
 
 def view_round(image: np.ndarray, box: Box) -> View:
-    side = box.size * (PORTRAIT_MARGIN * (abs(math.cos(box.roll)) + abs(math.sin(box.roll))) + _ROOM)
+    side = box.size * (
+        PORTRAIT_MARGIN * (abs(math.cos(box.roll)) + abs(math.sin(box.roll))) + _ROOM
+    )
     view = grey_region(image, box.x, box.y, side, side, box.size / 120)
     if image.ndim == 2:  # a track outlives the frame, whose memory the camera may use again
         view.pixels = view.pixels.copy()

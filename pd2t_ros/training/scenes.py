@@ -42,7 +42,9 @@ def miss(fit: Fit, truth: Fit) -> float:
     return float(np.linalg.norm(fit.points - truth.points, axis=1).mean() / diagonal(truth.points))
 
 
-def decoy_fit(locator: Locator, decoy: tuple[View, Box], rng: np.random.Generator) -> tuple[View, Fit]:
+def decoy_fit(
+    locator: Locator, decoy: tuple[View, Box], rng: np.random.Generator
+) -> tuple[View, Fit]:
     """The fit that the localiser settles on at a decoy."""
     picture, place = decoy
     view = View(degrade(picture.crop(jolted(place, rng, 0.7).grown(_MARGIN), _PIXELS), rng))

@@ -20,6 +20,8 @@ from pd2t_ros.stages.method import method_of
 _SLOPE, _EVEN = 50.0, 0.36
 _CERTAIN, _MARGIN = 3.0, 3.0
 _STRANGER = 0.2  # a track's own subject is never less like it than this
+_GRADUAL = 0.35
+_LAPSE, _DOUBT = 20.0, 0.15  # seconds of absence over which _EVEN rises, and by how much
 _SURELY_NEW, _PATIENCE = 4, 24  # clear frames before a new id: if like nobody, and at most
 _UNLEARNED_LIFETIME = 3.0  # seconds; such a subject only tells the search what size to look for
 _PICTORIAL_GAP = 2  # lessons; finding someone takes fewer than fitting them
@@ -123,7 +125,18 @@ class Roster:
             return
         sample, signature = track.sample, self._model.signer.sign(track.sample)
         shown = float(sample.visibility.mean())
-        if subject.samples and shown > 0.6 and subject.likeness(signature) < _STRANGER:
+        # A head may turn to a side never learned, but not between one check and the next.
+        gradual = (
+            subject.latest is not None and subject.latest @ signature > _GRADUAL and not crowded
+        )
+        subject.latest = signature
+        if (
+            subject.samples
+            and shown > 0.6
+            and not gradual
+            and subject.likeness(signature) < _STRANGER
+        ):
+            subject.latest = None
             track.subject, track.given = None, False
             return
         if self.settings.mode == "offline":  # everything has been learned already
@@ -160,9 +173,7 @@ class Roster:
             max(1, 30 * min(lap.elapsed, 0.2)) * max(shown**4, 0.15) * track.confidence
         )
         mean = unit(summed)
-        ratios = sorted(
-            (_SLOPE * (each.likeness(mean) - _EVEN), id) for id, each in missing.items()
-        )
+        ratios = sorted((_log_ratio(each, mean), id) for id, each in missing.items())
         (best, id), runner_up = ratios[-1], ratios[-2][0] if len(ratios) > 1 else -math.inf
         odds, timed_out = best - math.log(len(ratios)), inquiry.clear_frames >= _PATIENCE
         if odds > _CERTAIN and (
@@ -198,3 +209,10 @@ class Roster:
             )
             if seconds > lifetime or rank >= self.settings.max_absent:
                 del self.subjects[id]
+
+
+def _log_ratio(subject: Subject, signature: np.ndarray) -> float:
+    """Someone just lost is likely to be back; the longer they are gone, the likelier a stranger."""
+    gone = min(subject.absent_for / _LAPSE, 1) if subject.box else 1
+    latest = 0.0 if subject.latest is None else float(subject.latest @ signature)
+    return _SLOPE * (max(subject.likeness(signature), latest) - _EVEN - _DOUBT * gone)

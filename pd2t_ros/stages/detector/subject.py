@@ -39,6 +39,7 @@ class Subject:
         self.absent_for = 0.0  # seconds since then
         self.samples: list[Sample] = []
         self.signatures = np.zeros((0, 0), np.float32)
+        self.latest: np.ndarray | None = None  # the signature at the last check, trusted or not
         self.frames, self.next_lesson, self.lessons = 0, method.first_lesson, 0
         self._searches = 0
 

@@ -35,7 +35,9 @@ class Window(NamedTuple):
         width, height = cos * self.columns + sin * self.rows, sin * self.columns + cos * self.rows
         view = grey_region(image, self.x, self.y, width, height, self.step)
         sightings = []
-        for score, box in finder.find(view.warp(complex(self.x, self.y), pixel, self.columns, self.rows)):
+        for score, box in finder.find(
+            view.warp(complex(self.x, self.y), pixel, self.columns, self.rows)
+        ):
             centre = corner + complex(box.x, box.y) * pixel
             placed = Box(centre.real, centre.imag, box.size * self.step, box.roll + self.roll)
             sightings.append(Sighting(score, placed))

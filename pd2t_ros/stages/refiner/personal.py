@@ -31,7 +31,10 @@ class PersonalModels:
         self._model, self._design, self._lessons = model, design, 0
         self._aam = Aam(model.shapes, design) if refiner in ("aam", "both") else None
         self._cascade = model.cascade.last_levels(1) if refiner in ("cascade", "both") else None
-        self._adapt = settings.adapt in ("both", "representation"), settings.adapt in ("both", "regressors")
+        self._adapt = (
+            settings.adapt in ("both", "representation"),
+            settings.adapt in ("both", "regressors"),
+        )
         self._order = markup.mirror_order() if markup.mirror else None
         self._openings = markup.opening_pairs()
         self._adapting: Iterator[None] | None = None
@@ -49,7 +52,9 @@ class PersonalModels:
         usual = np.full(self._model.markup.points, USUAL_ERROR * PORTRAIT_FACE)
         for turn in range(iterations + 1 if self._aam else 0):
             if turn and self._aam:
-                fitted = [each._replace(points=self._aam.fit(each, usual).points) for each in samples]
+                fitted = [
+                    each._replace(points=self._aam.fit(each, usual).points) for each in samples
+                ]
             self._aam = Aam(self._model.shapes, self._design)
             for sample in fitted:
                 self._teach_aam([sample])
@@ -64,13 +69,25 @@ class PersonalModels:
             for _ in range(_PIECES_A_LAP):
                 if self._adapting and next(self._adapting, "done"):
                     self._adapting = None
-            share = sample.visibility.mean() ** 4 * uncertainty**2 / (uncertainty**2 + _CASCADE_ERROR**2)
-            points = points + share[:, None] * (self._cascade.fit(View(sample.portrait), points) - points)
+            share = (
+                sample.visibility.mean() ** 4
+                * uncertainty**2
+                / (uncertainty**2 + _CASCADE_ERROR**2)
+            )
+            points = points + share[:, None] * (
+                self._cascade.fit(View(sample.portrait), points) - points
+            )
         if self._aam and self._aam.shapes.samples:
-            points = self._aam.fit(Sample(sample.portrait, points, sample.visibility), uncertainty).points
+            points = self._aam.fit(
+                Sample(sample.portrait, points, sample.visibility), uncertainty
+            ).points
         if points is not sample.points:
             # Eyes and mouth open as the localiser says: a model of the usual look flattens them.
-            keep_gaps(as_complex(points), gaps_of(as_complex(sample.points), self._openings), self._openings)
+            keep_gaps(
+                as_complex(points),
+                gaps_of(as_complex(sample.points), self._openings),
+                self._openings,
+            )
         return fit.box.grown(PORTRAIT_MARGIN).from_crop(points, PORTRAIT_PIXELS)
 
     def _checked(self, sample: Sample) -> Sample:

@@ -28,7 +28,9 @@ class Steadier:
         if self._state is None or not strength:
             self._state = np.r_[as_complex(points), np.zeros(len(points) + 1)]
             return points
-        return as_points(_step(self._state, as_complex(points), uncertainty, strength, self._openings))
+        return as_points(
+            _step(self._state, as_complex(points), uncertainty, strength, self._openings)
+        )
 
 
 @kernel
@@ -37,7 +39,9 @@ def _gain(change: float, noise: float, kind: tuple[float, float]) -> float:
 
 
 @kernel
-def _step(state: np.ndarray, seen: np.ndarray, noise: np.ndarray, strength: float, openings: np.ndarray) -> np.ndarray:
+def _step(
+    state: np.ndarray, seen: np.ndarray, noise: np.ndarray, strength: float, openings: np.ndarray
+) -> np.ndarray:
     points, drifts, usual = state[: len(seen)], state[len(seen) : -1], strength * noise.mean()
     centre, shift, turn, radius = similarity_between(points, seen, noise)
     moving = _gain(abs(shift) + abs(turn) * radius, usual, _SHIFT)

@@ -1,0 +1,93 @@
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scenes import error, points_in, scene, stroll, write_video
+
+from pd2t_ros import track_recording
+from pd2t_ros.evaluation.metrics import auc
+from pd2t_ros.io.pts import write_pts
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    images, truths = zip(*stroll("woman", 75, murky=True), strict=True)
+    return write_video(tmp_path_factory.mktemp("clip") / "a.mp4", images), np.array(truths)
+
+
+def score(shapes, truths):
+    return auc(np.array([error(*pair) for pair in zip(shapes, truths, strict=True)]))
+
+
+def label(folder, shapes, gap):
+    Path(folder).mkdir()
+    for index in range(0, len(shapes), gap):
+        write_pts(Path(folder, f"{index + 1:06}.pts"), shapes[index])
+
+
+def test_offline_is_as_accurate_as_online_and_steadier(clip):
+    video, truths = clip
+    online, offline = (
+        np.array([face.points for _, (face,) in track_recording(video, mode=mode)])
+        for mode in ("online", "offline")
+    )
+    assert score(offline, truths) > score(online, truths) - 0.005
+    assert (
+        np.abs(np.diff(offline - truths, axis=0)).mean()
+        < np.abs(np.diff(online - truths, axis=0)).mean()
+    )
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_sparse_and_poor_landmarks_are_refined(pd2t, clip, preset):
+    video, truths = clip
+    label("init", truths + (9, -7), 30)
+    assert (
+        pd2t(
+            "track",
+            video,
+            "--mode",
+            "offline",
+            "--preset",
+            preset,
+            "--init",
+            "init",
+            "--csv",
+            "out.csv",
+        )[0]
+        == 0
+    )
+    assert score(points_in("out.csv"), truths) > 0.7
+
+
+def test_subjects_come_from_the_given_boxes_alone_even_before_the_first(tmp_path):
+    image, _, truth = scene(("woman", 150, 240), ("man", 450, 240))
+    (tmp_path / "boxes.csv").write_text("frame,x,y,w,h\n12,390,170,120,140\n")
+    found = list(
+        track_recording(
+            write_video(tmp_path / "a.mp4", [image] * 30), tmp_path / "boxes.csv", mode="offline"
+        )
+    )
+    assert all(
+        face.id == 0 and error(face.points, truth) < 0.04 for _, faces in found for face in faces
+    )
+    assert sum(len(faces) for _, faces in found) >= 28
+
+
+def test_a_few_labels_in_any_markup_label_the_rest(pd2t, clip):
+    video, truths = clip[0], clip[1][:, [0, 8, 16, 30, 36, 45, 48, 54]]
+    given = truths.copy()
+    given[25, 3] = np.nan
+    label("labels", given, 25)
+    arguments = (
+        "--mode offline --model none --init labels --csv out.csv --to-label next --video a.mp4"
+    )
+    assert pd2t("track", video, *arguments.split())[0] == 0
+    shapes, rows = points_in("out.csv"), csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert [row["frame"] for row in rows if row["given"] == "1"] == ["1", "26", "51"]
+    assert_allclose(shapes[::25], given[::25], atol=0.002)
+    assert score(np.delete(shapes, 25, 0), np.delete(truths, 25, 0)) > 0.85
+    wanted = {int(path.stem) for path in Path("next").iterdir()}
+    assert wanted and not wanted & {1, 26, 51}
