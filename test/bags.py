@@ -87,6 +87,6 @@ def write_bag(
                 )
             raw = types.serialize_cdr(message, name)
             writer.write(
-                connections[topic], stamp, older.cdr_to_ros1(raw, name) if kind == "ros1" else raw
+                connections[topic], stamp, types.cdr_to_ros1(raw, name) if kind == "ros1" else raw
             )
     return path

@@ -16,7 +16,7 @@ from pd2t_ros.stages.box_tracker import check_size
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _SLACK = 0.5  # seconds by which a whole file may fall short of its stated length
-_TICK = Fraction(1, 90000)
+_TICK, _LEAST_TICKS = Fraction(1, 90000), 90
 
 
 class Video:
@@ -33,12 +33,12 @@ class Video:
     def frames(self) -> Iterator[Frame]:
         first, reformatter = None, VideoReformatter()
         for number, frame in enumerate(self._decoded(), 1):
-            time = (number - 1) / self._rate if frame.pts is None else frame.time
+            time = (number - 1) / self._rate if frame.time is None else frame.time
             first = time if first is None else first
             if (seconds := round(time - first, 9)) >= self._part.end:
                 return
             if seconds >= self._part.start:
-                image = reformatter.reformat(frame, format="bgr24").to_ndarray()
+                image: np.ndarray = reformatter.reformat(frame, format="bgr24").to_ndarray()
                 if (turn := _TURNS.get(round(frame.rotation) % 360)) is not None:
                     image = cv2.rotate(image, turn)
                 yield Frame(number, seconds, image)
@@ -56,11 +56,11 @@ class Video:
             not streams
             or container.format.name == "tty"
             or not streams[0].codec_context
-            or not streams[0].width
+            or not streams[0].codec_context.width
         ):
             container.close()
             raise InputError(f"{self._path} holds no video")
-        check_size(streams[0].width, streams[0].height)
+        check_size(streams[0].codec_context.width, streams[0].codec_context.height)
         return container
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
@@ -103,17 +103,18 @@ class VideoWriter:
         self._stream = self._container.add_stream("libx264", rate=30, options=options)
         self._stream.codec_context.time_base = _TICK
         self._first: float | None = None
-        self._ticks = -1
+        self._ticks = -_LEAST_TICKS
 
     def write(self, image: np.ndarray, seconds: float) -> None:
         if self._first is None:
             self._first = seconds
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+            codec = self._stream.codec_context
+            codec.height, codec.width = (side + side % 2 for side in image.shape[:2])
         even = cv2.copyMakeBorder(
             image, 0, len(image) % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE
         )
         frame = av.VideoFrame.from_ndarray(even.astype(np.uint8, copy=False), format="bgr24")
-        self._ticks = max(round((seconds - self._first) / _TICK), self._ticks + 90)
+        self._ticks = max(round((seconds - self._first) / _TICK), self._ticks + _LEAST_TICKS)
         frame.pts, frame.time_base = self._ticks, _TICK
         self._container.mux(self._stream.encode(frame))
 

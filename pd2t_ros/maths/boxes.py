@@ -25,6 +25,11 @@ class Box(NamedTuple):
         """Centre to centre, in sides of the larger box."""
         return math.hypot(self.x - other.x, self.y - other.y) / max(self.size, other.size)
 
+    def difference(self, other: "Box") -> tuple[float, float, float]:
+        """The distance, the log of the ratio of sizes, and the angle between them."""
+        turn = math.remainder(self.roll - other.roll, math.tau)
+        return self.distance(other), abs(math.log(self.size / other.size)), abs(turn)
+
     def check_meets(self, width: int, height: int) -> None:
         reach = self.size / 2
         if not (-reach < self.x < width + reach and -reach < self.y < height + reach):

@@ -12,7 +12,7 @@ from pd2t_ros.settings import MOST_PIXELS, Settings
 from pd2t_ros.stages.lap import Lap, Start, Track, view_round
 
 _FIRST_INTERVAL = 1 / 30
-_MOMENTUM = 0.7
+_MOMENTUM, _AT_REST = 0.7, 0.025
 
 
 class _Follower:
@@ -36,10 +36,10 @@ class _Follower:
         x, y, size, roll = self._box
         guess = Box(x + self._velocity.real, y + self._velocity.imag, size, roll)
         view = view_round(image, guess)
-        box, verdict = (
-            self._filter.follow(view, guess),
-            (track.confidence, track.accepted, track.sample),
-        )
+        box = self._filter.follow(view, guess)
+        if max(box.difference(track.box)) < _AT_REST:  # the same crop gives the same points
+            box = track.box
+        verdict = track.confidence, track.accepted, track.sample
         return Track(track.number, box, view, track.subject, track.given, lost_for, None, *verdict)
 
 

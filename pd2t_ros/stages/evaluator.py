@@ -27,6 +27,7 @@ class Evaluator:
         fitted = [(t, t.fit) for t in lap.tracks if t.fit and t.fit.box.size >= _LEAST_PIXELS]
         if not fitted:
             return lap
+        new = {track.number for track in lap.tracks if track.sample is None}
         scores = self._scorer.score([track.view for track, _ in fitted], [fit for _, fit in fitted])
         for (track, fit), score in zip(fitted, scores, strict=True):
             track.confidence = score
@@ -36,7 +37,7 @@ class Evaluator:
             if track.accepted:
                 self._take_sample(track, fit)
         if len(fitted) > 1:
-            _reject_doubles([(track, fit) for track, fit in fitted if track.accepted])
+            _reject_doubles([(track, fit) for track, fit in fitted if track.accepted], new)
         return lap
 
     def _threshold(self, track: Track, fit: Fit) -> float:
@@ -59,12 +60,13 @@ class Evaluator:
             track.subject, track.given = None, False
 
 
-def _reject_doubles(accepted: list[tuple[Track, Fit]]) -> None:
+def _reject_doubles(accepted: list[tuple[Track, Fit]], new: set[int]) -> None:
     """Of two tracks on one face, the one that has been on it all along keeps it."""
 
-    def claim(pair: tuple[Track, Fit]) -> tuple[bool, float, float]:
+    def claim(pair: tuple[Track, Fit]) -> tuple[bool, bool, float, float]:
         track, fit = pair
-        return track.subject is None, track.lost_for, track.box.distance(fit.box)
+        doubt = 1 - track.confidence if track.number in new else track.box.distance(fit.box)
+        return track.number in new, track.subject is None, track.lost_for, doubt
 
     kept: list[Fit] = []
     for track, fit in sorted(accepted, key=claim):

@@ -41,9 +41,8 @@ class Localiser:
 
 
 def _was_poor(box: Box, found: Box, tolerance: float) -> bool:
-    growth = abs(math.log(found.size / box.size))
-    turn = abs(math.remainder(found.roll - box.roll, math.tau))
-    return max(box.distance(found) / 0.12, growth / 0.16, turn / 0.3) > tolerance
+    distance, growth, turn = box.difference(found)
+    return max(distance / 0.12, growth / 0.16, turn / 0.3) > tolerance
 
 
 def _within_frame(fit: Fit, width: int, height: int) -> Fit:

@@ -58,10 +58,7 @@ class GenericSearch:
         if before != self._plan:
             self._rounds = self._planned(lap.width, lap.height, share)
         if before is None or before[:2] != self._plan[:2]:
-            found = self._search(image, self._rounds[0].windows + self._rounds[1].windows)
-            if any(sighting.score > 0.8 for sighting in found):
-                return found
-            return found + self._search(image, self._rounds[2].windows)
+            return self._search(image, [window for each in self._rounds for window in each.windows])
         seconds = lap.elapsed / (_BUSY if busy else 1)
         return self._search(
             image, [window for each in self._rounds for window in each.due(seconds)]

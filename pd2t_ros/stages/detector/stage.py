@@ -17,6 +17,8 @@ from pd2t_ros.stages.method import method_of
 
 _URGENT, _RECENT = 0.3, 4.0  # seconds after a loss: search on every frame, then on every other
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 3.0
+_NEAR = SAME_PLACE + 0.1  # a sighting is less exact than a fit
+_TURNED = 1.2  # radians
 _DISAGREEMENT = 0.15  # of the box
 _SURE = 0.75  # a sighting this good always gets a track; of weaker ones, two a lap
 
@@ -27,6 +29,12 @@ class _Decoy(NamedTuple):
     box: Box
     pause: float
     until: float
+
+
+def _same(box: Box, other: Box) -> bool:
+    """An upside-down face also looks a little like an upright one, so both get a try."""
+    distance, _, turn = box.difference(other)
+    return distance < _NEAR and turn < _TURNED
 
 
 class Detector:
@@ -140,7 +148,7 @@ class Detector:
                 for d in self._decoys
                 if d.until > self._seconds and 0.6 < d.box.size / box.size < 1.6
             ]
-            if any(box.distance(other) < SAME_PLACE for other in placed + decoys):
+            if any(_same(box, other) for other in placed + decoys):
                 continue
             if score < _SURE and weak >= (2 if lap.number > 1 else 8):
                 break
@@ -150,10 +158,10 @@ class Detector:
 
     def _place(self, lap: Lap, image: np.ndarray, box: Box, given: bool = False) -> Track | None:
         """The track that tries this box, unless the face there is tracked already."""
-        near = [track for track in lap.tracks if track.box.distance(box) < SAME_PLACE + 0.1]
+        near = [track for track in lap.tracks if track.box.distance(box) < _NEAR]
         if any(track.accepted or (track.given and not track.lost_for) for track in near):
             return None
-        if near:
+        if near := [track for track in near if _same(track.box, box)]:
             track = near[0]
             track.box, track.view = box, view_round(image, box)
         elif len(lap.tracks) < self.settings.max_faces:

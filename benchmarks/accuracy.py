@@ -1,0 +1,126 @@
+"""Accuracy on the referee's clips: accuracy.py DATA [PART...]."""
+
+import json
+import shutil
+import sys
+from contextlib import closing
+
+import numpy as np
+from common import CLIPS, DATA, PD2T, PEERS, REFEREE, SUITES, WORK, output, prepare, run_chosen
+
+from pd2t_ros import Tracker, track_recording
+from pd2t_ros.io.frames import Part
+from pd2t_ros.io.sources import open_source
+from pd2t_ros.io.table import CsvWriter
+
+
+def clips(suites=SUITES):
+    return [clip for suite in suites for clip in sorted((CLIPS / suite).iterdir())]
+
+
+def table(name, clip):
+    (folder := WORK / "results" / name / clip.parent.name).mkdir(parents=True, exist_ok=True)
+    return folder / f"{clip.name}.csv"
+
+
+def measure(name, suites=SUITES, any_face=False, init=lambda clip: None, **settings):
+    import score
+
+    for clip in clips(suites):
+        with closing(CsvWriter(table(name, clip), 68)) as writer:
+            for frame, faces in track_recording(next(clip.glob("vid.*")), init(clip), **settings):
+                writer.write(frame, faces)
+    figures = score.score(clips(suites), WORK / "results" / name, any_face)
+    for suite, values in figures.items():
+        print(f"{name:24} {suite:6}", " ".join(f"{key} {value}" for key, value in values.items()), flush=True)
+    return figures
+
+
+def online():
+    figures = measure("online", (*SUITES, "boxes"))
+    output(PD2T, "evaluate", WORK / "results/online", "--labels", CLIPS, "--json", WORK / "online.json")
+    (ours,) = json.loads((WORK / "online.json").read_text())["results"].values()
+    gaps = [abs(ours["categories"][suite][key] - figures[suite][key]) for suite in SUITES for key in ("auc", "fail", "nme", "jitter")]
+    print(f"pd2t evaluate differs from the referee by {max(gaps):.4f} at most")
+
+
+def generic():
+    """After `online`."""
+    import score
+
+    measure("generic", any_face=True, mode="generic")
+    for suite in SUITES:
+        aucs = [[score.score([clip], WORK / "results" / name, True)[suite]["auc"] for name in ("online", "generic")] for clip in clips([suite])]
+        gains = np.subtract(*np.transpose(aucs))
+        print(f"{suite}: online gains {gains.mean():.3f}, and on its worst clip {gains.min():.3f}")
+
+
+def stills():
+    folders = (DATA / "data/stills/test" / name for name in ("lfpw", "ibug"))
+    print(output(sys.executable, REFEREE / "stills.py", "pd2t", *folders))
+
+
+def offline():
+    measure("offline", mode="offline")
+
+
+def ablations():
+    choices = {
+        "no refiner": {"refiner": "none"},
+        "no filter": {"smoothing": 0.0},
+        "no pictorial": {"pictorial_detector": False},
+        "no learning gate": {"learn_confidence": 0.0},
+        "no gate": {"learn_confidence": 0.0, "min_confidence": 0.0},
+        "both": {"refiner": "both"},
+        **{f"cascade {each}": {"refiner": "cascade", "adapt": each} for each in ("none", "representation", "regressors", "both")},
+        "paper": {"preset": "paper"},
+    }
+    for name, settings in {"default": {}, **choices}.items():
+        measure(name, ("harsh", "real"), any_face=True, **settings)
+
+
+def peers():
+    """Offline from each peer's landmarks. Face Landmarker's results must be in WORK/results."""
+    for peer in ("facemesh", "dlib", "landmarker"):
+        if not (WORK / "results" / peer).exists() and peer != "landmarker":
+            output(PEERS, REFEREE / "peers.py", peer, CLIPS, WORK / "results" / peer, "--suites", *SUITES)
+
+        def sparse(clip, peer=peer):
+            head, *rows = table(peer, clip).read_text().splitlines(keepends=True)
+            (WORK / "sparse.csv").write_text(head + "".join(row for row in rows if int(row.partition(",")[0]) % 30 == 1))
+            return WORK / "sparse.csv"
+
+        if (WORK / "results" / peer).exists():
+            measure(f"from {peer}", init=lambda clip, peer=peer: table(peer, clip), mode="offline")
+            measure(f"from {peer}, 1 in 30", init=sparse, mode="offline")
+
+
+def labels():
+    def one_in_50(clip):
+        shutil.rmtree(WORK / "labels", ignore_errors=True)
+        (WORK / "labels").mkdir()
+        for path in sorted(clip.glob("annot/*.pts"))[::50]:
+            shutil.copy(path, WORK / "labels")
+        return WORK / "labels"
+
+    measure("model none", init=one_in_50, mode="offline", model="none")
+
+
+def pictorial():
+    from score import error
+
+    shares = []
+    for clip in clips(["harsh", "real"]):
+        tracker, truth, hits = Tracker(), np.load(clip / "people.npy")[:, 0], []
+        for frame in open_source(clip / "vid.mp4", Part()).frames():
+            tracker.configure(generic_detector=frame.number <= 100)
+            faces = tracker.update(frame.image, frame.seconds)
+            if frame.number > 280 and (clip / f"annot/{frame.number:06}.pts").exists():
+                hits.append(any(error(face.points, truth[frame.number - 1]) <= 0.08 for face in faces))
+        shares.append(round(float(np.mean(hits)), 2))
+    print(f"share of frames tracked after the return, with the generic detector off from frame 100: {shares}")
+
+
+if __name__ == "__main__":
+    prepare()
+    run_chosen(online, generic, stills, offline, ablations, peers, labels, pictorial)

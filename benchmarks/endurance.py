@@ -1,0 +1,68 @@
+"""Long runs: endurance.py DATA [PART...]."""
+
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from common import CLIPS, prepare, run_chosen
+from crowds import people, picture
+from time_nodes import robot, usage
+
+from pd2t_ros import Tracker
+
+FRAMES = 200_000
+
+
+def visitors():
+    """100 people come and go in turn, more than are remembered, with an empty room between."""
+    small = 320, 240
+    visits = [[picture([(who, (200 + 3 * k, 240))], t, 170, small)[0] for t in range(10)] for k, who in enumerate(people(100))]
+    empty = picture([], 0, shape=small)[0]
+    for t in range(FRAMES):
+        visit, step = divmod(t, 200)
+        yield visits[visit % len(visits)][abs(step % 18 - 9)] if step < 180 else empty
+
+
+def tracker():
+    tracker, start = Tracker(), 0.0
+    for t, image in enumerate(visitors()):
+        start = start or time.process_time()
+        tracker.update(image, t / 30)
+        if (t + 1) % (FRAMES // 10) == 0:
+            megabytes = int(Path("/proc/self/statm").read_text().split()[1]) / 256
+            print(f"{t + 1}: {(time.process_time() - start) * 1e4 / FRAMES:.2f} ms, {megabytes:.0f} MB, {threading.active_count()} threads", flush=True)
+            start = 0.0
+
+
+def nodes():
+    with robot() as ros:
+        ros.launch(composed="true", ros4hri="true")
+        ros.connect()
+        before = usage(ros)
+        for t, image in enumerate(visitors()):
+            ros.show(image)
+            ros.faces.clear()
+            if (t + 1) % (FRAMES // 10) == 0:
+                now, topics = usage(ros), ros.node.get_publisher_names_and_types_by_node("refiner", f"/{ros.namespace}")
+                print(f"{t + 1}: {(now - before)[0] * 1e4 / FRAMES:.2f} ms, {now[1]:.0f} MB, {now[2]:.0f} threads, {len(topics)} publishers", flush=True)
+                before = now
+
+
+def drift():
+    from clipio import read_frames
+    from score import error
+
+    for clip in (min(CLIPS.glob("murky/*")), CLIPS / "real/talking"):
+        images, truth = list(read_frames(clip / "vid.mp4"))[:100], np.load(clip / "people.npy")[:, 0]
+        tracker, errors = Tracker(), []
+        for t in range(30_000):
+            at = abs((t + 99) % 198 - 99)
+            errors.append(min((error(face.points, truth[at]) for face in tracker.update(images[at], t / 30)), default=1))
+        scores = np.maximum(1 - np.array(errors) / 0.08, 0)
+        print(f"{clip.parent.name}: auc of the first 3,000 frames {scores[:3000].mean():.4f}, of the last {scores[-3000:].mean():.4f}")
+
+
+if __name__ == "__main__":
+    prepare()
+    run_chosen(tracker, nodes, drift)
