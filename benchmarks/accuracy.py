@@ -32,15 +32,25 @@ def measure(name, suites=SUITES, any_face=False, init=lambda clip: None, **setti
                 writer.write(frame, faces)
     figures = score.score(clips(suites), WORK / "results" / name, any_face)
     for suite, values in figures.items():
-        print(f"{name:24} {suite:6}", " ".join(f"{key} {value}" for key, value in values.items()), flush=True)
+        print(
+            f"{name:24} {suite:6}",
+            " ".join(f"{key} {value}" for key, value in values.items()),
+            flush=True,
+        )
     return figures
 
 
 def online():
     figures = measure("online", (*SUITES, "boxes"))
-    output(PD2T, "evaluate", WORK / "results/online", "--labels", CLIPS, "--json", WORK / "online.json")
+    output(
+        PD2T, "evaluate", WORK / "results/online", "--labels", CLIPS, "--json", WORK / "online.json"
+    )
     (ours,) = json.loads((WORK / "online.json").read_text())["results"].values()
-    gaps = [abs(ours["categories"][suite][key] - figures[suite][key]) for suite in SUITES for key in ("auc", "fail", "nme", "jitter")]
+    gaps = [
+        abs(ours["categories"][suite][key] - figures[suite][key])
+        for suite in SUITES
+        for key in ("auc", "fail", "nme", "jitter")
+    ]
     print(f"pd2t evaluate differs from the referee by {max(gaps):.4f} at most")
 
 
@@ -50,7 +60,13 @@ def generic():
 
     measure("generic", any_face=True, mode="generic")
     for suite in SUITES:
-        aucs = [[score.score([clip], WORK / "results" / name, True)[suite]["auc"] for name in ("online", "generic")] for clip in clips([suite])]
+        aucs = [
+            [
+                score.score([clip], WORK / "results" / name, True)[suite]["auc"]
+                for name in ("online", "generic")
+            ]
+            for clip in clips([suite])
+        ]
         gains = np.subtract(*np.transpose(aucs))
         print(f"{suite}: online gains {gains.mean():.3f}, and on its worst clip {gains.min():.3f}")
 
@@ -72,7 +88,10 @@ def ablations():
         "no learning gate": {"learn_confidence": 0.0},
         "no gate": {"learn_confidence": 0.0, "min_confidence": 0.0},
         "both": {"refiner": "both"},
-        **{f"cascade {each}": {"refiner": "cascade", "adapt": each} for each in ("none", "representation", "regressors", "both")},
+        **{
+            f"cascade {each}": {"refiner": "cascade", "adapt": each}
+            for each in ("none", "representation", "regressors", "both")
+        },
         "paper": {"preset": "paper"},
     }
     for name, settings in {"default": {}, **choices}.items():
@@ -83,11 +102,21 @@ def peers():
     """Offline from each peer's landmarks. Face Landmarker's results must be in WORK/results."""
     for peer in ("facemesh", "dlib", "landmarker"):
         if not (WORK / "results" / peer).exists() and peer != "landmarker":
-            output(PEERS, REFEREE / "peers.py", peer, CLIPS, WORK / "results" / peer, "--suites", *SUITES)
+            output(
+                PEERS,
+                REFEREE / "peers.py",
+                peer,
+                CLIPS,
+                WORK / "results" / peer,
+                "--suites",
+                *SUITES,
+            )
 
         def sparse(clip, peer=peer):
             head, *rows = table(peer, clip).read_text().splitlines(keepends=True)
-            (WORK / "sparse.csv").write_text(head + "".join(row for row in rows if int(row.partition(",")[0]) % 30 == 1))
+            (WORK / "sparse.csv").write_text(
+                head + "".join(row for row in rows if int(row.partition(",")[0]) % 30 == 1)
+            )
             return WORK / "sparse.csv"
 
         if (WORK / "results" / peer).exists():
@@ -116,9 +145,14 @@ def pictorial():
             tracker.configure(generic_detector=frame.number <= 100)
             faces = tracker.update(frame.image, frame.seconds)
             if frame.number > 280 and (clip / f"annot/{frame.number:06}.pts").exists():
-                hits.append(any(error(face.points, truth[frame.number - 1]) <= 0.08 for face in faces))
+                hits.append(
+                    any(error(face.points, truth[frame.number - 1]) <= 0.08 for face in faces)
+                )
         shares.append(round(float(np.mean(hits)), 2))
-    print(f"share of frames tracked after the return, with the generic detector off from frame 100: {shares}")
+    print(
+        "share of frames tracked after the return, with the generic detector off from frame "
+        f"100: {shares}"
+    )
 
 
 if __name__ == "__main__":

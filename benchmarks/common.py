@@ -16,12 +16,20 @@ sys.dont_write_bytecode = True
 sys.path += [str(REFEREE), str(ROOT / "test")]
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 # The ROS wheels set these for this environment's libraries, which a child may not share.
-CLEAN = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH" and not name.startswith("_ROS_WHEELS")}
+CLEAN = {
+    name: value
+    for name, value in os.environ.items()
+    if name != "LD_LIBRARY_PATH" and not name.startswith("_ROS_WHEELS")
+}
 
 
 def output(*command):
-    environment = CLEAN | ({"PYTHONDONTWRITEBYTECODE": "1"} if REFEREE in Path(command[1]).parents else {})
-    ended = subprocess.run([str(word) for word in command], env=environment, capture_output=True, text=True)
+    environment = CLEAN | (
+        {"PYTHONDONTWRITEBYTECODE": "1"} if REFEREE in Path(command[1]).parents else {}
+    )
+    ended = subprocess.run(
+        [str(word) for word in command], env=environment, capture_output=True, text=True
+    )
     if ended.returncode:
         sys.exit(ended.stderr)
     return ended.stdout
@@ -32,7 +40,9 @@ def prepare():
     if not PEERS.exists():
         output(sys.executable, "-m", "venv", PEERS.parents[1])
         packages = "ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-sensor-msgs"
-        output(PEERS, "-m", "pip", "install", "-r", REFEREE / "requirements-facemesh.txt", *packages)
+        output(
+            PEERS, "-m", "pip", "install", "-r", REFEREE / "requirements-facemesh.txt", *packages
+        )
     if not (CLIPS / "boxes").exists():
         output(sys.executable, REFEREE / "make_clips.py", CLIPS)
 

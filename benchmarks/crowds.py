@@ -19,5 +19,8 @@ def picture(heads, t, size=100, shape=(640, 480)):
 
     canvas = cv2.resize(cv2.imread(str(min(DATA.glob("data/backgrounds/test/*.jpg")))), (640, 480))
     sway = 12 * np.array([np.sin(t / 5), np.cos(t / 7)])
-    shapes = [paste(canvas, *who, placement(who[1], at + sway, size, 8 * np.sin(t / 9))) for who, at in heads]
+    shapes = [
+        paste(canvas, *who, placement(who[1], at + sway, size, 8 * np.sin(t / 9)))
+        for who, at in heads
+    ]
     return cv2.resize(canvas, shape), shapes

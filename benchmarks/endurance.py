@@ -17,7 +17,10 @@ FRAMES = 200_000
 def visitors():
     """100 people come and go in turn, more than are remembered, with an empty room between."""
     small = 320, 240
-    visits = [[picture([(who, (200 + 3 * k, 240))], t, 170, small)[0] for t in range(10)] for k, who in enumerate(people(100))]
+    visits = [
+        [picture([(who, (200 + 3 * k, 240))], t, 170, small)[0] for t in range(10)]
+        for k, who in enumerate(people(100))
+    ]
     empty = picture([], 0, shape=small)[0]
     for t in range(FRAMES):
         visit, step = divmod(t, 200)
@@ -31,7 +34,11 @@ def tracker():
         tracker.update(image, t / 30)
         if (t + 1) % (FRAMES // 10) == 0:
             megabytes = int(Path("/proc/self/statm").read_text().split()[1]) / 256
-            print(f"{t + 1}: {(time.process_time() - start) * 1e4 / FRAMES:.2f} ms, {megabytes:.0f} MB, {threading.active_count()} threads", flush=True)
+            print(
+                f"{t + 1}: {(time.process_time() - start) * 1e4 / FRAMES:.2f} ms, "
+                f"{megabytes:.0f} MB, {threading.active_count()} threads",
+                flush=True,
+            )
             start = 0.0
 
 
@@ -44,8 +51,15 @@ def nodes():
             ros.show(image)
             ros.faces.clear()
             if (t + 1) % (FRAMES // 10) == 0:
-                now, topics = usage(ros), ros.node.get_publisher_names_and_types_by_node("refiner", f"/{ros.namespace}")
-                print(f"{t + 1}: {(now - before)[0] * 1e4 / FRAMES:.2f} ms, {now[1]:.0f} MB, {now[2]:.0f} threads, {len(topics)} publishers", flush=True)
+                now, topics = (
+                    usage(ros),
+                    ros.node.get_publisher_names_and_types_by_node("refiner", f"/{ros.namespace}"),
+                )
+                print(
+                    f"{t + 1}: {(now - before)[0] * 1e4 / FRAMES:.2f} ms, {now[1]:.0f} MB, "
+                    f"{now[2]:.0f} threads, {len(topics)} publishers",
+                    flush=True,
+                )
                 before = now
 
 
@@ -54,13 +68,24 @@ def drift():
     from score import error
 
     for clip in (min(CLIPS.glob("murky/*")), CLIPS / "real/talking"):
-        images, truth = list(read_frames(clip / "vid.mp4"))[:100], np.load(clip / "people.npy")[:, 0]
+        images, truth = (
+            list(read_frames(clip / "vid.mp4"))[:100],
+            np.load(clip / "people.npy")[:, 0],
+        )
         tracker, errors = Tracker(), []
         for t in range(30_000):
             at = abs((t + 99) % 198 - 99)
-            errors.append(min((error(face.points, truth[at]) for face in tracker.update(images[at], t / 30)), default=1))
+            errors.append(
+                min(
+                    (error(face.points, truth[at]) for face in tracker.update(images[at], t / 30)),
+                    default=1,
+                )
+            )
         scores = np.maximum(1 - np.array(errors) / 0.08, 0)
-        print(f"{clip.parent.name}: auc of the first 3,000 frames {scores[:3000].mean():.4f}, of the last {scores[-3000:].mean():.4f}")
+        print(
+            f"{clip.parent.name}: auc of the first 3,000 frames {scores[:3000].mean():.4f}, "
+            f"of the last {scores[-3000:].mean():.4f}"
+        )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ from sensor_msgs.msg import Image, JointState
 def on_image(image):
     bgr = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
     faces = mesh.process(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)).multi_face_landmarks or []
-    points = array("d", (value for face in faces for point in face.landmark for value in (point.x, point.y)))
+    points = array(
+        "d", (value for face in faces for point in face.landmark for value in (point.x, point.y))
+    )
     publisher.publish(JointState(header=image.header, position=points))
 
 

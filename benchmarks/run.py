@@ -18,13 +18,19 @@ from pd2t_ros.io.frames import Part
 from pd2t_ros.io.sources import open_source
 
 # A child's peak memory starts from its parent's, so a small parent measures it.
-METER = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+METER = """import os, sys
+print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"""
 
 
 def whole(*command):
     """Seconds and peak megabytes of a process."""
     start = time.perf_counter()
-    ended = subprocess.run([sys.executable, "-S", "-c", METER, *map(str, command)], env=CLEAN, capture_output=True, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-S", "-c", METER, *map(str, command)],
+        env=CLEAN,
+        capture_output=True,
+        text=True,
+    )
     assert "pd2t:" not in ended.stderr and "Traceback" not in ended.stderr, ended.stderr
     return np.array([time.perf_counter() - start, int(ended.stdout.split()[-1]) / 1024])
 
@@ -33,9 +39,12 @@ def frames():
     script = Path(__file__).with_name("time_frames.py")
     for case in (*SUITES, "nobody", "1080", "2160"):
         runs = (sys.executable, "pd2t"), (PEERS, "facemesh")
-        ours, peer = (json.loads(output(python, script, sys.argv[1], name, case)) for python, name in runs)
+        ours, peer = (
+            json.loads(output(python, script, sys.argv[1], name, case)) for python, name in runs
+        )
         print(
-            f"{case:7} {ours['mean']:.2f} ms against {peer['mean']:.2f}: wall {ours['mean'] / peer['mean']:.2f}x, "
+            f"{case:7} {ours['mean']:.2f} ms against {peer['mean']:.2f}: wall "
+            f"{ours['mean'] / peer['mean']:.2f}x, "
             f"cpu {ours['cpu'] / peer['cpu']:.2f}x, slowest 1% {ours['p99'] / peer['mean']:.1f}x"
         )
 
@@ -49,7 +58,9 @@ def crowds():
         for who in everyone[8 : 8 + absent]:
             for image in [picture([(who, (320, 240))], 0)[0]] * 50:
                 tracker.update(image, next(clock))
-        images = [picture(list(zip(everyone[:present], places, strict=False)), t)[0] for t in range(100)]
+        images = [
+            picture(list(zip(everyone[:present], places, strict=False)), t)[0] for t in range(100)
+        ]
         for image in images + images[::-1]:
             tracker.update(image, next(clock))
         start = time.perf_counter()
@@ -65,14 +76,25 @@ def crowds():
             tracker, (image, _) = Tracker(), picture([(who, places[index % 8])], 0, size)
             for t, empty in enumerate([picture([], 0)[0]] * (30 + index)):
                 tracker.update(empty, t / 30)
-            waits.append(next((wait for wait in range(1, 150) if tracker.update(image, (t + wait) / 30)), np.inf) / 30)
-        print(f"a newcomer of {size} px is found in {np.median(waits):.2f} s, at worst {max(waits):.2f}")
+            waits.append(
+                next(
+                    (wait for wait in range(1, 150) if tracker.update(image, (t + wait) / 30)),
+                    np.inf,
+                )
+                / 30
+            )
+        print(
+            f"a newcomer of {size} px is found in {np.median(waits):.2f} s, at worst "
+            f"{max(waits):.2f}"
+        )
 
 
 def commands():
     from scenes import PHOTO, write_video
 
-    images = [frame.image for frame in open_source(min(CLIPS.glob("calm/*/vid.*")), Part()).frames()]
+    images = [
+        frame.image for frame in open_source(min(CLIPS.glob("calm/*/vid.*")), Part()).frames()
+    ]
     video = WORK / "long.mp4"
     if not video.exists():
         write_video(video, (images + images[::-1]) * 20)
@@ -84,7 +106,10 @@ def commands():
         tracker.update(frame.image, frame.seconds)
         tracking += time.perf_counter() - start
     seconds = whole(PD2T, "track", video, "--csv", WORK / "long.csv")[0]
-    print(f"pd2t track, {length} frames: {seconds:.1f} s, {seconds / (decoding + tracking):.2f}x decoding and Tracker")
+    print(
+        f"pd2t track, {length} frames: {seconds:.1f} s, "
+        f"{seconds / (decoding + tracking):.2f}x decoding and Tracker"
+    )
     for name, arguments in {"first result": ("track", PHOTO), "--help": ("--help",)}.items():
         print(f"{name}: {np.median([whole(PD2T, *arguments)[0] for _ in range(5)]):.2f} s")
 
@@ -99,7 +124,11 @@ def growth():
         clip = (carphone() + carphone()[::-1]) * (length // 240)
         if not bag.exists():
             write_video(video, [frame.image for frame in clip])
-            write_bag(bag, [frame._replace(seconds=index / 30) for index, frame in enumerate(clip)], png=True)
+            write_bag(
+                bag,
+                [frame._replace(seconds=index / 30) for index, frame in enumerate(clip)],
+                png=True,
+            )
         runs = {
             "online": ("track", video),
             "offline": ("track", video, "--mode", "offline", "--csv", table),
@@ -108,7 +137,11 @@ def growth():
         }
         costs.append({name: whole(PD2T, *arguments) for name, arguments in runs.items()})
     for name in runs:
-        print("{} at ten times the length: time {:.1f}x, memory {:.2f}x".format(name, *costs[1][name] / costs[0][name]))
+        print(
+            "{} at ten times the length: time {:.1f}x, memory {:.2f}x".format(
+                name, *costs[1][name] / costs[0][name]
+            )
+        )
     print(f"offline takes {costs[1]['offline'][0] / costs[1]['online'][0]:.1f}x the time of online")
 
 

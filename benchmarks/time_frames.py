@@ -41,4 +41,8 @@ if __name__ == "__main__":
             track(frame)
             wall.append(1000 * (time.perf_counter() - start))
         cpu += time.process_time()
-    print(json.dumps({"mean": np.mean(wall), "p99": np.percentile(wall, 99), "cpu": 1000 * cpu / len(wall)}))
+    print(
+        json.dumps(
+            {"mean": np.mean(wall), "p99": np.percentile(wall, 99), "cpu": 1000 * cpu / len(wall)}
+        )
+    )

@@ -29,8 +29,13 @@ def robot():
 
 def usage(ros):
     """CPU seconds, resident megabytes and threads of its processes."""
-    rows = [Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split() for each in ros.processes.values()]
-    return np.sum([((int(row[11]) + int(row[12])) / 100, int(row[21]) / 256, int(row[17])) for row in rows], 0)
+    rows = [
+        Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split()
+        for each in ros.processes.values()
+    ]
+    return np.sum(
+        [((int(row[11]) + int(row[12])) / 100, int(row[21]) / 256, int(row[17])) for row in rows], 0
+    )
 
 
 def latency(ros, kind, topic, images):
@@ -39,9 +44,18 @@ def latency(ros, kind, topic, images):
     from pd2t_ros.nodes.builder import build
 
     sent, heard = {}, {}
-    ros.node.destroy_subscription(next(each for each in ros.node.subscriptions if each.topic == "faces"))
-    ros.node.create_subscription(kind, topic, lambda answer: heard.setdefault(answer.header.frame_id, time.perf_counter()), 10)
-    ros.camera = ros.node.create_publisher(type(image_message(build, header_message(build, 0, ""), images[0])), "image", 1)
+    ros.node.destroy_subscription(
+        next(each for each in ros.node.subscriptions if each.topic == "faces")
+    )
+    ros.node.create_subscription(
+        kind,
+        topic,
+        lambda answer: heard.setdefault(answer.header.frame_id, time.perf_counter()),
+        10,
+    )
+    ros.camera = ros.node.create_publisher(
+        type(image_message(build, header_message(build, 0, ""), images[0])), "image", 1
+    )
     ros.film(images[0], lambda: len(heard) > 60)
     for image in images:
         message = image_message(build, header_message(build, 0, ""), image)
@@ -49,7 +63,9 @@ def latency(ros, kind, topic, images):
         ros.send(message)
         ros.pause(start + 1 / 30 - time.perf_counter() - 0.005)
     ros.pause(0.5)
-    return 1000 * np.median([heard[key] - sent[key] for key in sent if key in heard]), len(sent.keys() - heard.keys())
+    return 1000 * np.median([heard[key] - sent[key] for key in sent if key in heard]), len(
+        sent.keys() - heard.keys()
+    )
 
 
 def nodes():
@@ -61,8 +77,16 @@ def nodes():
     clip = list(islice(read_frames(min(CLIPS.glob("calm/*/vid.*"))), 300))
     for images in (clip, [cv2.resize(image[60:420], (1280, 720)) for image in clip]):
         with robot() as ros:
-            command = [PEERS, Path(__file__).with_name("facemesh_node.py"), "--ros-args", "-r", f"__ns:=/{ros.namespace}"]
-            ros.processes["peer"] = subprocess.Popen(command, env=CLEAN | TRANSPORT, stderr=subprocess.DEVNULL)
+            command = [
+                PEERS,
+                Path(__file__).with_name("facemesh_node.py"),
+                "--ros-args",
+                "-r",
+                f"__ns:=/{ros.namespace}",
+            ]
+            ros.processes["peer"] = subprocess.Popen(
+                command, env=CLEAN | TRANSPORT, stderr=subprocess.DEVNULL
+            )
             peer, _ = latency(ros, JointState, "mesh", images)
         for composed, name in (("true", "composed"), ("false", "five processes")):
             with robot() as ros:
@@ -71,7 +95,8 @@ def nodes():
                 before = usage(ros)
                 ros.pause(10)
                 print(
-                    f"{len(images[0])}p {name}: {ours:.2f} ms against {peer:.2f}, {ours / peer:.2f}x; {dropped} dropped; "
+                    f"{len(images[0])}p {name}: {ours:.2f} ms against {peer:.2f}, "
+                    f"{ours / peer:.2f}x; {dropped} dropped; "
                     f"{before[1]:.0f} MB; idle {10 * (usage(ros) - before)[0]:.1f}% of a core"
                 )
 

@@ -69,4 +69,7 @@ augmentation:
   # Training covers the hulls of these points: a mask, and dark glasses.
   covers: [[2, 4, 6, 8, 10, 12, 14, 29], [3, 5, 8, 11, 13, 33], [17, 19, 24, 26, 15, 29, 1]]
 
+# Chosen by the poses of Pointing'04's people 1 to 10.
+relief: {depth: 0.77, nod: 3.0}
+
 steps: {localiser: 40000, detector: 12000, evaluator: 9000}

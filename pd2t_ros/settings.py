@@ -103,7 +103,8 @@ class Settings:
     )
     rotation: Literal["auto", "0", "90", "180", "270"] = setting(
         "auto",
-        "Degrees clockwise by which upright faces appear turned; auto tries each until it finds a near face.",
+        "Degrees clockwise by which upright faces appear turned; auto tries each until it "
+        "finds a near face.",
     )
     field_of_view: float = setting(
         60.0,
@@ -113,7 +114,8 @@ class Settings:
     )
     head_size: float = setting(
         0.0,
-        "Metres between the outer eye corners, on which range rests; 0 takes the model's (face68: 0.09).",
+        "Metres between the outer eye corners, on which range rests; 0 takes the model's "
+        "(face68: 0.09).",
         (0.0, 10.0),
         live=True,
     )

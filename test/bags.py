@@ -11,8 +11,9 @@ from pd2t_ros.io.messages import header_message, image_message
 
 EPOCH = 1_700_000_000 * 10**9
 ENCODINGS = [
-    "bgr8", "rgb8", "bgra8", "rgba8", "bgr16", "rgb16", "rgba16", "mono8", "mono16", "16UC1", "8UC3",
-    "yuv422", "yuv422_yuy2", "nv21", "bayer_rggb8", "bayer_bggr8", "bayer_gbrg8", "bayer_grbg16",
+    "bgr8", "rgb8", "bgra8", "rgba8", "bgr16", "rgb16", "rgba16", "mono8", "mono16", "16UC1",
+    "8UC3", "yuv422", "yuv422_yuy2", "nv21", "bayer_rggb8", "bayer_bggr8", "bayer_gbrg8",
+    "bayer_grbg16",
 ]  # fmt: skip
 
 

@@ -44,7 +44,7 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, name, saved):
 
 
 def test_openface_pixels_win_over_its_millimetres(tmp_path):
-    text = "frame, face_id, x_0, x_1, x_2, y_0, y_1, y_2, X_0, Y_0\n1, 0, 1.5, 3, 5, 2, 4.25, 6, 90, 90\n"
+    text = "frame, x_0, x_1, x_2, y_0, y_1, y_2, X_0, Y_0\n1, 1.5, 3, 5, 2, 4.25, 6, 90, 90\n"
     assert read(tmp_path, "a.csv", text).at(1)[0].points.tolist() == POINTS
 
 

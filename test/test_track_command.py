@@ -99,10 +99,25 @@ def test_range_follows_camera_info_a_calibration_file_or_the_field_of_view(pd2t)
     build, k = BagBuilder(), [400.0, 0, 87.5, 0, 400, 71.5, 0, 0, 1]
     info = build(
         "sensor_msgs/CameraInfo",
-        header=header_message(build, 0, ""), width=176, height=144, distortion_model="", d=np.zeros(0),
-        k=np.array(k), r=np.zeros(9), p=np.zeros(12), binning_x=0, binning_y=0,
-        roi=build("sensor_msgs/RegionOfInterest", x_offset=0, y_offset=0, width=0, height=0, do_rectify=False),
-    )  # fmt: skip
+        header=header_message(build, 0, ""),
+        width=176,
+        height=144,
+        distortion_model="",
+        d=np.zeros(0),
+        k=np.array(k),
+        r=np.zeros(9),
+        p=np.zeros(12),
+        binning_x=0,
+        binning_y=0,
+        roi=build(
+            "sensor_msgs/RegionOfInterest",
+            x_offset=0,
+            y_offset=0,
+            width=0,
+            height=0,
+            do_rectify=False,
+        ),
+    )
     write_bag(Path("bag"), FRAMES[:1], extra=[("/camera/camera_info", info)])
     Path("lens.yaml").write_text(
         json.dumps({"image_width": 176, "image_height": 144, "camera_matrix": {"data": k}})

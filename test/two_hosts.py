@@ -12,13 +12,29 @@ from sensor_msgs.msg import CompressedImage
 
 from pd2t_ros.nodes.builder import build
 
-UP = "ip link set lo up && ip addr add 10.7.0.{1}/24 dev {0} && ip link set {0} up && ip route add default dev {0}"
+UP = (
+    "ip link set lo up && ip addr add 10.7.0.{1}/24 dev {0} && ip link set {0} up "
+    "&& ip route add default dev {0}"
+)
+WAIT = f'echo; read name && {UP.format("far", 2)} && exec "$@" $name'
 far = subprocess.Popen(
-    ["unshare", "-n", "sh", "-c", f'echo; read name && {UP.format("far", 2)} && exec "$@" $name', "-", sys.executable, "-m", "pd2t_ros", "run", "--namespace"],
+    [
+        "unshare",
+        "-n",
+        "sh",
+        "-c",
+        WAIT,
+        "-",
+        sys.executable,
+        "-m",
+        "pd2t_ros",
+        "run",
+        "--namespace",
+    ],
     stdin=subprocess.PIPE,
     stdout=subprocess.PIPE,
     text=True,
-)  # fmt: skip
+)
 try:
     far.stdout.readline()
     link = f"ip link add near type veth peer name far netns {far.pid}"

@@ -118,7 +118,8 @@ def _track_one(job: "Job") -> None:
         else "add --csv or --video to keep them"
     )
     print(
-        f"{results.frames} frames, {results.frames_with_faces} with a face, {len(results.ids)} ids; {written}",
+        f"{results.frames} frames, {results.frames_with_faces} with a face, "
+        f"{len(results.ids)} ids; {written}",
         file=sys.stderr,
     )
 
@@ -137,7 +138,8 @@ def _track_many(
             f"[{count}/{len(jobs)}] " + (f"failed: {trouble}" if trouble else str(job.input)),
             file=sys.stderr,
         )
-    summary = f"{len(jobs) - failures} tracked, {len(planned) - len(jobs)} finished before, {failures} failed"
+    skipped = len(planned) - len(jobs)
+    summary = f"{len(jobs) - failures} tracked, {skipped} finished before, {failures} failed"
     if failures:
         raise InputError(summary)
     print(summary, file=sys.stderr)

@@ -60,7 +60,8 @@ def score_clip(name: str, claims: Marks, labels: Marks | None, any_face: bool) -
             raise InputError(f"{labels.path} holds no labelled face")
         if claims.count not in (0, labels.count):
             raise InputError(
-                f"{claims.path} has {claims.count} points a face, and {labels.path} has {labels.count}"
+                f"{claims.path} has {claims.count} points a face, and {labels.path} has "
+                f"{labels.count}"
             )
         _compare(clip, claims, labels, any_face)
     return clip

@@ -78,7 +78,8 @@ def _portrait(image: np.ndarray, moment: Moment) -> bytes:
     inks = ((moment.truth, (80, 255, 80)), (moment.claim, (60, 60, 255)))
     shapes = [(shape[~np.isnan(shape[:, 0])], ink) for shape, ink in inks if shape is not None]
     low, high = shapes[0][0].min(0), shapes[0][0].max(0)
-    box = Box(*((low + high) / 2).tolist(), 1.7 * max(*(high - low), 8))
+    x, y = ((low + high) / 2).tolist()
+    box = Box(x, y, 1.7 * max(*(high - low), 8))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     canvas = in_colour(
         cv2.warpAffine(image, box.to_image(_PIXELS), (_PIXELS, _PIXELS), flags=flags)

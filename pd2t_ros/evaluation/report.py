@@ -16,7 +16,8 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width"><title>pd2t report</title><style>
 body{font:15px system-ui,sans-serif;max-width:1000px;margin:2em auto;padding:0 1em;color:#222}
 h2,h4,th,figcaption{overflow-wrap:anywhere}h4{margin:1em 0 0}img{max-width:100%}
-table{border-collapse:collapse}td,th{padding:.2em .8em;text-align:right;border-bottom:1px solid #ddd}
+table{border-collapse:collapse}
+td,th{padding:.2em .8em;text-align:right;border-bottom:1px solid #ddd}
 th:first-child{text-align:left}tbody th{font-weight:400}.sum>*{font-weight:600}
 figure{display:inline-block;vertical-align:top;width:220px;margin:.4em;font-size:13px}
 ul{color:#555;font-size:13px}</style>"""
@@ -71,12 +72,13 @@ def _worst(result: Result) -> Iterator[str]:
     badness = sorted(
         (moment.badness for clip in result.clips for moment in clip.worst), reverse=True
     )
-    shown = []
+    shown: list[tuple[float, str]] = []
     for clip in result.clips:
         moments = [each for each in clip.worst if each.badness >= min(badness[:_PICTURES])]
         for moment, picture in worst_pictures(clip, moments[: _PICTURES - len(shown)]):
             text = f"{clip.name}, frame {moment.frame}: {_verdict(moment)}"
-            figure = f"<figure>{_image(picture, 'jpeg', text)}<figcaption>{escape(text)}</figcaption></figure>"
+            caption = f"<figcaption>{escape(text)}</figcaption>"
+            figure = f"<figure>{_image(picture, 'jpeg', text)}{caption}</figure>"
             shown.append((moment.badness, figure))
     yield (
         "<p>The result is red, and labels are green.</p>"

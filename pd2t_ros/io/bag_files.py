@@ -66,7 +66,8 @@ class Bag:
             return named[0]
         if not fitting:
             raise InputError(
-                f"{self.path} has no {what} topic; its topics are {', '.join(sorted(self.topics)) or 'none'}"
+                f"{self.path} has no {what} topic; its topics are "
+                f"{', '.join(sorted(self.topics)) or 'none'}"
             )
         problem = f"has no {what} topic {topic}" if topic else f"has several {what} topics"
         raise InputError(
@@ -87,7 +88,7 @@ class Bag:
                         self._message(reader, raw, connection.msgtype),
                     )
             except Exception as error:  # each storage and codec fails in its own way
-                self._damage.append(f"{reader.paths[0].name} in {self.path} is damaged: {error}")
+                self._damage.append(f"{self.path} is truncated or damaged: {error}")
         if self._damage:
             raise Damaged(self._damage[0])
 

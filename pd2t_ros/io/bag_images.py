@@ -30,7 +30,7 @@ class BagImages:
         ][:1]
 
     def frames(self) -> Iterator[Frame]:
-        camera, number, first, failures = self._first_camera(), 0, None, []
+        camera, number, first, failures = self._first_camera(), 0, None, list[str]()
         for topic, recorded, message in self._bag.records([self._topic, *self._infos]):
             number += topic == self._topic
             if message is None:

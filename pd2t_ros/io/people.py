@@ -32,7 +32,8 @@ def load_person(path: Path, points: int) -> tuple[str, list[Sample]]:
     expected = (count, PORTRAIT_PIXELS, PORTRAIT_PIXELS), (count, points, 2), (count, points)
     if (
         (portraits.shape, shapes.shape, visibility.shape) != expected
-        or (portraits.dtype, shapes.dtype, visibility.dtype) != (np.uint8, np.float64, np.float32)
+        or [each.dtype.name for each in (portraits, shapes, visibility)]
+        != ["uint8", "float64", "float32"]
         or not 0 < count <= _MOST_SAMPLES
         or np.abs(shapes).max() > 2 * PORTRAIT_PIXELS
         or np.ptp(shapes, axis=1).max(1).min() < PORTRAIT_FACE / 4

@@ -30,7 +30,7 @@ def read_pts(path: Path) -> np.ndarray:
     stated = re.search(r"n_points\W+(\d+)", text, re.IGNORECASE)
     if not points or (stated and 2 * int(stated[1]) != len(points)):
         raise InputError(f"{path} holds {len(points) // 2} points, which n_points does not match")
-    return np.reshape(points, (-1, 2)) - 1
+    return np.subtract(points, 1).reshape(-1, 2)
 
 
 def write_pts(path: Path, points: np.ndarray) -> None:

@@ -50,9 +50,9 @@ class Job:
             "version": __version__,
             "input": _identity(self.input),
             "init": _identity(self.init) if self.init else None,
-            "part": self.part._replace(
-                end=None if math.isinf(self.part.end) else self.part.end
-            )._asdict(),  # type: ignore[arg-type]
+            "part": {
+                name: value for name, value in self.part._asdict().items() if value != math.inf
+            },
             "model": {"name": model, "sha256": None if model == "none" else digest(model)},
             "settings": asdict(self.settings),
             "camera": camera,

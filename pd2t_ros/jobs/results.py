@@ -37,7 +37,8 @@ class Results:
         for path in outputs.paths:
             if path.exists() and path.is_dir() != (path in self._folders):
                 raise InputError(
-                    f"{path} is a {'folder' if path.is_dir() else 'file'}, which this output cannot be"
+                    f"{path} is a {'folder' if path.is_dir() else 'file'}, which this output "
+                    "cannot be"
                 )
         for folder in self._folders:
             if (

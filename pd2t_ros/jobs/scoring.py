@@ -33,14 +33,16 @@ class Scoring:
         if not (labelled := _clips_under(self.labels)):
             if len(files) > 1:
                 raise InputError(
-                    f"{result} holds {len(files)} results, and {self.labels} no clip with an annot folder"
+                    f"{result} holds {len(files)} results, and {self.labels} no clip with an "
+                    "annot folder"
                 )
             return [self._clip(name, path, self.labels) for name, path in files.items()]
         # A result may lie at the same place as its labels, or only bear the clip's name.
         found = {name: files.get(name) or files.get(Path(name).name) for name in labelled}
         if not (scored := {category_of(name) for name, path in found.items() if path}):
             raise InputError(
-                f"no result in {result} is named as a clip of {self.labels}, such as {min(labelled)}.csv"
+                f"no result in {result} is named as a clip of {self.labels}, such as "
+                f"{min(labelled)}.csv"
             )
         whole = (
             result.is_dir()

@@ -22,7 +22,7 @@ Progress = Callable[[int, int | None], None]  # frames read, and about how many 
 
 
 def track_recording(input: str | Path, init: str | Path | None = None, **settings: Any) -> Tracked:
-    """Each frame of a video, bag or folder with its faces. Keywords are settings, as for `Tracker`."""
+    """Each frame of a video, bag or folder with its faces. Keywords are settings."""
     job = Job(Path(input), settings_of(Settings, settings), init=Path(init) if init else None)
     return _plan(job, lambda done, total: None)[1]
 

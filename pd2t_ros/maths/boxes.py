@@ -73,7 +73,7 @@ def box_of(x: float, y: float, width: float, height: float) -> Box:
 
 def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Apply a 2 x 3 affine matrix to (n, 2) points."""
-    return points @ matrix[:, :2].T + matrix[:, 2]
+    return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])
 
 
 def as_complex(points: np.ndarray) -> np.ndarray:
@@ -86,7 +86,7 @@ def as_points(numbers: np.ndarray) -> np.ndarray:
 
 
 def box_around(points: np.ndarray, upright: np.ndarray) -> Box:
-    """The tightest square round `points`, rolled as they are against the centred shape `upright`."""
+    """The tightest square round `points`, rolled as they are against the centred `upright`."""
     return Box(*_box_around(points, upright))
 
 

@@ -7,7 +7,7 @@ from pd2t_ros.maths.compiled import kernel
 
 @kernel
 def solve_in_place(matrix: np.ndarray, vector: np.ndarray) -> None:
-    """Cholesky on the lower triangle of a positive definite `matrix`; `vector` becomes the answer."""
+    """Cholesky on the lower triangle of a positive definite `matrix`; the answer is `vector`."""
     size = len(vector)
     for row in range(size):
         for column in range(row + 1):

@@ -9,7 +9,7 @@ from pd2t_ros.maths.compiled import kernel
 def similarity_between(
     before: np.ndarray, after: np.ndarray, noise: np.ndarray
 ) -> tuple[complex, complex, complex, float]:
-    """For complex points: the weighted centre of `before`, its shift, its turn less 1, its radius."""
+    """For complex points: the centre of `before`, and its shift, turn less 1 and radius."""
     total, centre, shift = 0.0, 0j, 0j
     for index in range(len(before)):
         weight = 1 / (noise[index] ** 2 + 1e-6)
@@ -25,7 +25,7 @@ def similarity_between(
 
 @kernel
 def belief(change: float, noise: float) -> float:
-    """The share of a change that is motion: none if it is well within the noise, all if well past."""
+    """The share of a change that is motion: none well within the noise, and all well past it."""
     return change * change / (change * change + noise * noise + 1e-12)
 
 

@@ -19,7 +19,7 @@ def mean_shape(shapes: np.ndarray) -> np.ndarray:
     mean = (centred / np.linalg.norm(centred, axis=(1, 2), keepdims=True)).mean(0)
     for _ in range(3):
         mean = align(shapes, mean).mean(0)
-    return mean / np.ptp(mean, axis=0).max()
+    return np.asarray(mean / np.ptp(mean, axis=0).max())
 
 
 def completed(points: np.ndarray, upright: np.ndarray) -> np.ndarray:

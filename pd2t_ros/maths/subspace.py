@@ -24,13 +24,13 @@ class Subspace(NamedTuple):
 
     @property
     def variances(self) -> np.ndarray:
-        return self.energy / max(self.samples, 1)
+        return np.asarray(self.energy / max(self.samples, 1))
 
     @property
     def noise(self) -> np.ndarray:
         """Probabilistic PCA's variance in each direction that the basis leaves out."""
         components, length = self.basis.shape[-2:]
-        return self.dropped / (max(self.samples, 1) * max(length - components, 1))
+        return np.asarray(self.dropped / (max(self.samples, 1) * max(length - components, 1)))
 
     def increment(self, new: np.ndarray, memory: float = math.inf) -> "Subspace":
         """Add (m, ..., d) samples, the old ones weighing as `memory` samples at most.

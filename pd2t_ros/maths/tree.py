@@ -10,7 +10,7 @@ _TRIMMED = 0.03  # of the samples, at each end
 
 
 class Springs(NamedTuple):
-    """Each edge joins `children[i]` to `parents[i]`; a parent comes first, and part 0 is the root."""
+    """Each edge joins `children[i]` to `parents[i]`; parents come first, and 0 is the root."""
 
     children: np.ndarray
     parents: np.ndarray
@@ -42,7 +42,7 @@ def best_placement(costs: np.ndarray, springs: Springs) -> tuple[float, np.ndarr
 
 @kernel
 def distance_transform(costs: np.ndarray, offset: float, variance: float) -> np.ndarray:
-    """For each row, min over q of costs[q] + (q - p - offset)² / 2 variance; returned transposed."""
+    """By rows, min over q of costs[q] + (q - p - offset)² / 2 variance; returned transposed."""
     rows, length = costs.shape
     out = np.empty((length, rows), np.float32)
     apexes, heights, bounds = np.empty(length, np.int64), np.empty(length), np.empty(length + 1)

@@ -69,7 +69,8 @@ class NetworkLocator:
         outputs = self._session.run(network_input([np.zeros((entry.size, entry.size))], entry))
         if outputs[0].size != 2 * markup.points:
             raise InputError(
-                f"markup.points is {markup.points}, but the localiser gives {outputs[0].size} numbers"
+                f"markup.points is {markup.points}, but the localiser gives {outputs[0].size} "
+                "numbers"
             )
         self._states_doubt = [output.size for output in outputs[1:]] == [markup.points] * 2
 

@@ -102,6 +102,7 @@ def _best_effort(publisher: Any) -> bool:
 
 def _cure() -> str:
     return (
-        "best effort loses large images, so make the camera reliable, use compressed images, or start "
+        "best effort loses large images, so make the camera reliable, use compressed images, "
+        "or start "
         f"its driver with FASTRTPS_DEFAULT_PROFILES_FILE={share_folder()}/config/fastdds_shm.xml"
     )

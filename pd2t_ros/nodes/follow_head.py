@@ -15,7 +15,7 @@ from pd2t_ros.io.messages import nanoseconds_of
 _JOINTS = ["head_pan", "head_tilt"]  # positive to the left, and downwards (REP-103)
 
 
-class FollowHeadNode(Node):  # type: ignore[misc]
+class FollowHeadNode(Node):
     """Aims from where the head was at capture; from where it is now, delay would make it swing."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ _KNOWN = [each.name for kind in (Settings, NodeSettings, ReplaySettings) for eac
 
 
 def declare(node: Node, kind: Any, names: Collection[str]) -> Any:
-    """Declare the `names` among the fields of `kind`; return the settings that the node was given."""
+    """Declare the `names` among the fields of `kind`; return all the settings given."""
     # rclpy ignores a parameter that nobody declares, and so would hide a misspelt one.
     given = {name: each.value for name, each in node._parameter_overrides.items()}
     check_names([name for name in given if name != "use_sim_time" and "." not in name], _KNOWN)

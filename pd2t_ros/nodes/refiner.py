@@ -38,7 +38,10 @@ _DEPTH_LIFETIME = 0.5  # seconds
 
 class RefinerNode(RingNode):
     name, make_stage = "refiner", Refiner
-    reads = "mode device preset refiner adapt learn_confidence smoothing field_of_view head_size reliability ros4hri"
+    reads = (
+        "mode device preset refiner adapt learn_confidence smoothing field_of_view head_size "
+        "reliability ros4hri"
+    )
 
     def __init__(self, composed: bool) -> None:
         super().__init__(composed)

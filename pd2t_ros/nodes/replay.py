@@ -30,7 +30,7 @@ _PATIENCE = 180.0  # seconds; the first run ever compiles the inner loops
 _MATCHING = 0.5  # seconds for the other ends to see the connections that this end has seen
 
 
-class ReplayNode(Node):  # type: ignore[misc]
+class ReplayNode(Node):
     def __init__(self) -> None:
         super().__init__("replay")
         self._options = options = declare(

@@ -27,10 +27,10 @@ RING = {
 _QUIET = 10.0  # seconds between two log lines about one trouble
 
 
-class RingNode(LifecycleNode):  # type: ignore[misc]
+class RingNode(LifecycleNode):
     name: ClassVar[str]
     reads: ClassVar[str]  # the settings that this node uses, between spaces
-    make_stage: ClassVar[Callable[[Model, Settings], Any]]
+    make_stage: ClassVar[Any]  # called with the model and the settings
 
     def __init__(self, composed: bool) -> None:
         super().__init__(self.name)

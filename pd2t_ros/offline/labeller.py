@@ -36,7 +36,8 @@ class Labeller:
         ]
         if not whole:
             raise InputError(
-                f"{marks.path} needs one frame with every point labelled, {_LEAST_PIXELS} pixels across or more"
+                f"{marks.path} needs one frame with every point labelled, {_LEAST_PIXELS} "
+                "pixels across or more"
             )
         self._upright = mean_shape(np.array(whole))
 
@@ -77,9 +78,9 @@ class Labeller:
                         for side in (96, 192)
                     ]
         if not samples:
-            marks = self._marks
+            path, first_frame, last = self._marks.path, self._marks.first, self._marks.frames
             raise InputError(
-                f"{marks.path} labels frames {marks.first} to {marks.frames}, and none of them was read"
+                f"{path} labels frames {first_frame} to {last}, and none of them was read"
             )
         texture = Texture.learn(scenery, 4000 // len(scenery), np.random.default_rng(0))
         return {

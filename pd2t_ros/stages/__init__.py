@@ -1,1 +1,1 @@
-"""The five stages. Each has one `step`, and knows nothing of ROS, files, the clock or the others."""
+"""The five stages. Each has one `step`, and knows nothing of ROS, files or the clock."""

@@ -63,7 +63,7 @@ def write_card(data: Dataset, model: Model, command: str) -> None:
         points=recipe.markup.points,
         tools="three small networks" if model.manifest.localiser else "no neural network",
         terms=recipe.terms,
-        counts=f"Pictures trained on: {', '.join(counts)}, and {len(data.backgrounds):,} backgrounds.",
+        counts=f"Pictures: {', '.join(counts)}, and {len(data.backgrounds):,} backgrounds.",
         credits="".join(f"\n- {credit}" for credit in recipe.credits),
         command=command,
         held=len(errors),

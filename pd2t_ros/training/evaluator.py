@@ -1,6 +1,5 @@
 """Trains the evaluator on perturbed labels, the localiser's real failures, and decoys."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +25,7 @@ Case = tuple[np.ndarray, float]
 
 
 def train_evaluator(
-    data: Dataset, locator: Locator, decoys: Sequence[Decoy], work: Path
+    data: Dataset, locator: Locator, decoys: list[Decoy], work: Path
 ) -> EvaluatorNet:
     recipe = data.recipe
     torch.manual_seed(recipe.seed)
@@ -73,7 +72,7 @@ def evaluator_cases(
 
 
 def calibrate(
-    network: EvaluatorNet, data: Dataset, locator: Locator, decoys: Sequence[Decoy]
+    network: EvaluatorNet, data: Dataset, locator: Locator, decoys: list[Decoy]
 ) -> list[float]:
     """Logistic weights for the logit and the localiser's own doubt, from held-out pictures."""
     features, right = _validation_cases(
@@ -94,7 +93,7 @@ def _rightness(found: Fit, truth: Fit | None) -> float:
 
 
 def _validation_cases(
-    network: EvaluatorNet, data: Dataset, locator: Locator, decoys: Sequence[Decoy], rounds: int
+    network: EvaluatorNet, data: Dataset, locator: Locator, decoys: list[Decoy], rounds: int
 ) -> tuple[np.ndarray, np.ndarray]:
     rng, features, right = np.random.default_rng(0), [], []
     for example in rounds * [*data.validation, *[None] * (len(data.validation) // 3)]:

@@ -19,7 +19,7 @@ class _Opening:
         self._edges = (along[: half + 1], down[: half + 1]), (along[lower], down[lower])
 
     def places(self, points: np.ndarray) -> np.ndarray:
-        return np.moveaxis((points - self.origin) @ self._axes, -1, 0).copy()
+        return np.ascontiguousarray(np.moveaxis((points - self.origin) @ self._axes, -1, 0))
 
     def edges(self, u: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         upper, lower = (np.interp(u, *edge) for edge in self._edges)

@@ -61,7 +61,11 @@ def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
     groups["identity"] = statistics.learn_signer(data, rng)
     arrays: dict[str, Any] = {"pictorial_parts": parts}
     if markup.head:
-        head = statistics.learn_head(statistics.labelled_shapes(data), markup.head)
+        head = statistics.learn_head(
+            statistics.labelled_shapes(data, ("labelled", "taught")),
+            markup.head,
+            data.recipe.relief,
+        )
         arrays["solid"], arrays["rigidity"] = head
 
     cascade = classic.train_cascade(data, shapes, arrays.get("solid"), rng)

@@ -26,6 +26,7 @@ def find_labels(pictures: Sequence[Path], labels: Path | None) -> list[tuple[Pat
         found = list({path: read_pts(pts) for path, pts in beside if pts.exists()}.items())
     if not found:
         raise InputError(
-            f"none of the {len(pictures)} pictures has a label: a .pts beside it, or one in --labels"
+            f"none of the {len(pictures)} pictures has a label: a .pts beside it, or one in "
+            "--labels"
         )
     return [(path, points) for path, points in found if np.isfinite(points).all(1).sum() >= 3]

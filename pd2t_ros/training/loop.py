@@ -33,7 +33,7 @@ def fit(
     network: nn.Module, loss: Loss, validate: Callable[[], str], steps: int, seed: int, saved: Path
 ) -> None:
     """Train to `steps`, going on from the checkpoint `saved` if there is one."""
-    network.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(device(), memory_format=torch.channels_last)
     hidden = {
         name: weight
         for name, weight in network.named_parameters()
@@ -57,8 +57,9 @@ def fit(
             adam.param_groups[0]["lr"] = _OTHER_RATE * pace
             network.train().zero_grad()
             value = loss(np.random.default_rng([seed, step]))
-            value.backward()  # type: ignore[no-untyped-call]
-            muon.step(_MATRIX_RATE * pace)
+            value.backward()
+            with torch.no_grad():
+                muon.step(_MATRIX_RATE * pace)
             adam.step()
             progress.advance(bar)
             if step == steps or time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES:
@@ -75,13 +76,12 @@ def fit(
 
 
 class _Muon:
-    """Momentum whose step is orthogonalised (Jordan et al., 2024); it needs fewer steps than Adam."""
+    """Momentum whose step is orthogonalised (Jordan et al., 2024); it is quicker than Adam."""
 
     def __init__(self, weights: list[nn.Parameter]) -> None:
         self.weights = weights
         self.momenta = [torch.zeros_like(weight) for weight in weights]
 
-    @torch.no_grad()
     def step(self, rate: float) -> None:
         for weight, momentum in zip(self.weights, self.momenta, strict=True):
             assert weight.grad is not None

@@ -36,6 +36,14 @@ class Augmentation:
 
 
 @dataclass(frozen=True)
+class Relief:
+    """What 2D labels leave open of the 3D head."""
+
+    depth: float = 1.0  # outline points slide as the head turns, which makes it seem too deep
+    nod: float = 0.0  # degrees by which the usual pose of the pictures looks down
+
+
+@dataclass(frozen=True)
 class Steps:
     localiser: int = 20000
     detector: int = 6000
@@ -51,6 +59,7 @@ class Recipe:
     terms: str = "Not stated."
     credits: list[str] = field(default_factory=list)
     augmentation: Augmentation = field(default_factory=Augmentation)
+    relief: Relief = field(default_factory=Relief)
     steps: Steps = field(default_factory=Steps)
 
 
@@ -73,4 +82,6 @@ def recipe_for_folder(folder: Path, labels: Path | None, mirror: str, name: str)
         raise InputError(f"--mirror is {mirror}; give pairs of points, such as 0-1,3-8")
     pairs = [[int(left), int(right)] for left, right in re.findall(r"(\d+)\s*-\s*(\d+)", mirror)]
     _, points = find_labels(find_files(folder, ["."]), labels)[0]
-    return Recipe(name, Markup(len(points), pairs), Data(["."], labels and str(labels.absolute())))
+    return Recipe(
+        name, Markup(len(points), pairs), Data(["."], str(labels.absolute()) if labels else None)
+    )

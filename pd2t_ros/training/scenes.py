@@ -1,4 +1,4 @@
-"""Small spoilt scenes with fits on them, right and wrong, for everything that is not a CNN's crop."""
+"""Small spoilt scenes with fits on them, right and wrong."""
 
 import numpy as np
 

@@ -1,7 +1,10 @@
 """The statistics that every model folder holds: shapes, texture, identity and the 3D head."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh
+from scipy.spatial.transform import Rotation
 
 from pd2t_ros.maths.mixture import farthest
 from pd2t_ros.maths.pose import weak_perspective
@@ -14,15 +17,19 @@ from pd2t_ros.models.pictorial import Texture
 from pd2t_ros.training.dataset import Dataset
 from pd2t_ros.training.degrade import degrade
 from pd2t_ros.training.occlusion import texture
+from pd2t_ros.training.recipe import Relief
 from pd2t_ros.training.scenes import exact_fit, example_scene, perturbed
 
 _SHAPE_MODES = 30
 _IDENTITY_PARTS, _IDENTITY_MODES, _IDENTITIES, _TAKES = 24, 32, 5000, 3
 
 
-def labelled_shapes(data: Dataset) -> np.ndarray:
+def labelled_shapes(data: Dataset, groups: Sequence[str] = ("labelled",)) -> np.ndarray:
     """The labelled shapes and their mirror images, aligned."""
-    shapes, markup = np.array([e.points for e in data.groups["labelled"]]), data.recipe.markup
+    shapes, markup = (
+        np.array([e.points for group in groups for e in data.groups[group]]),
+        data.recipe.markup,
+    )
     if markup.mirror:
         shapes = np.concatenate([shapes, shapes[:, markup.mirror_order()] * (-1, 1)])
     return align(shapes, data.upright)
@@ -70,8 +77,8 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
     return Signer(parts, means, np.array(projections, np.float32))
 
 
-def learn_head(shapes: np.ndarray, head: Head) -> tuple[np.ndarray, np.ndarray]:
-    """Structure from the labels' motion: the 3D shape with a span of 1, and each point's rigidity."""
+def learn_head(shapes: np.ndarray, head: Head, relief: Relief) -> tuple[np.ndarray, np.ndarray]:
+    """Structure from motion: the 3D shape with a span of 1, and each point's rigidity."""
     centred = shapes - shapes.mean(1, keepdims=True)
     mean, rigidity = centred.mean(0), np.ones(shapes.shape[1])
     # Turning the head moves each point sideways by its depth, and nothing moves them more.
@@ -87,4 +94,6 @@ def learn_head(shapes: np.ndarray, head: Head) -> tuple[np.ndarray, np.ndarray]:
         rigidity = 1 / (misses + 0.5 * np.median(misses) + 1e-12)
     left, _, right = np.linalg.svd(rotations.mean(0))
     solid = (solid - solid.mean(0)) @ (left @ right).T  # the usual pose becomes the frontal one
+    solid = Rotation.from_euler("x", -relief.nod, degrees=True).apply(solid * (1, 1, relief.depth))
+    rigidity = rigidity**2
     return solid / np.linalg.norm(np.subtract(*solid[head.span])), rigidity / rigidity.mean()

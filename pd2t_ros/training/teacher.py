@@ -8,6 +8,8 @@ import numpy as np
 from rich.progress import track
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.io.overlay import in_colour
+from pd2t_ros.io.pictures import read_picture
 from pd2t_ros.maths.boxes import diagonal
 
 _RIDGE = 2e-3
@@ -49,7 +51,7 @@ def _fit_map(meshes: Sequence[np.ndarray], shapes: Sequence[np.ndarray]) -> np.n
             targets.append((shape - centre).T / size)
     x, y = np.concatenate(inputs), np.concatenate(targets)
     weights = np.linalg.solve(x.T @ x + _RIDGE * np.eye(x.shape[1]), x.T @ y).T
-    return weights + (1 - weights.sum(1, keepdims=True)) / x.shape[1]
+    return np.asarray(weights + (1 - weights.sum(1, keepdims=True)) / x.shape[1])
 
 
 def _mesh_finder(task: Path) -> Callable[[Path], list[np.ndarray] | None]:
@@ -74,11 +76,11 @@ def _mesh_finder(task: Path) -> Callable[[Path], list[np.ndarray] | None]:
         for face in landmarker.detect(mp.Image(mp.ImageFormat.SRGB, rgb)).face_landmarks:
             mesh = np.array([(point.x, point.y) for point in face])
             if np.abs(mesh.mean(0) - 0.5).max() < 0.2:
-                return mesh * size - 0.5
+                return np.asarray(mesh * size - 0.5)
         return None
 
     def find_pair(path: Path) -> list[np.ndarray] | None:
-        rgb = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB)
+        rgb = cv2.cvtColor(in_colour(read_picture(path)), cv2.COLOR_BGR2RGB)
         if (plain := find(rgb)) is None or (mirrored := find(cv2.flip(rgb, 1))) is None:
             return None
         return [plain, mirrored - (rgb.shape[1] - 1, 0)]

@@ -16,7 +16,7 @@ from pd2t_ros.stages.detector.subject import Subject
 from pd2t_ros.stages.lap import Lap, Lesson, Track
 from pd2t_ros.stages.method import method_of
 
-# A likeness gives a log likelihood ratio, against people in general, of _SLOPE * (likeness - _EVEN).
+# The log likelihood ratio against people in general is _SLOPE * (likeness - _EVEN).
 _SLOPE, _EVEN = 50.0, 0.36
 _CERTAIN, _MARGIN = 3.0, 3.0
 _STRANGER = 0.2  # a track's own subject is never less like it than this
@@ -49,9 +49,9 @@ class Roster:
         for subject in self.subjects.values():
             subject.absent_for += lap.elapsed
         for track in lap.dropped:
-            subject = self.subjects.get(track.subject) if track.subject is not None else None
-            if subject and subject.box is None and not (track.accepted or subject.samples):
-                assert track.subject is not None
+            if track.subject is None or not (tried := self.subjects.get(track.subject)):
+                continue
+            if tried.box is None and not (track.accepted or tried.samples):
                 self._unused = sorted([*self._unused, track.subject])
                 del self.subjects[track.subject]
         self._inquiries = {
@@ -81,7 +81,7 @@ class Roster:
         return {id: each for id, each in self.subjects.items() if each.samples and id not in shown}
 
     def introduce(self, samples: Sequence[Sample], name: str = "") -> int:
-        """Add a subject from stored samples. A name is one person, so an earlier bearer is merged."""
+        """Add a subject from stored samples. A name is one person, so its bearers merge."""
         known = [id for id, each in self.subjects.items() if name and each.name == name]
         id = known[0] if known else self._issue()
         subject = self.subjects[id]

@@ -88,9 +88,9 @@ class Detector:
             found += self._search.routine(
                 lap, image, settings.smallest_face, busy=bool(shown or recent)
             )
-            if recent and (box := recent[lap.number // 2 % len(recent)].box):
-                if recent[0].absent_for < _URGENT or lap.number % 2:
-                    found += self._search.like(lap, image, box)
+            due = recent and (recent[0].absent_for < _URGENT or lap.number % 2)
+            if due and (box := recent[lap.number // 2 % len(recent)].box):
+                found += self._search.like(lap, image, box)
         if settings.pictorial_detector and lost:
             found += self._search_for(lost, len(recent), lap, image)
         return found
@@ -98,7 +98,7 @@ class Detector:
     def _search_for(
         self, lost: list[Subject], recent: int, lap: Lap, image: np.ndarray
     ) -> list[Sighting]:
-        """Their own models look for the lost by turns: seldom, if the generic detector looks too."""
+        """Their own models look for the lost by turns: seldom, if the generic one looks too."""
         alone = self._always or not self.settings.generic_detector
         gap = 1 if alone else 4 if recent else 30
         if lap.number % gap:

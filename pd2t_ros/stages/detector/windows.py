@@ -63,7 +63,7 @@ def covering(width: int, height: int, size: float, roll: float, finder: Finder) 
 
 
 def levels(width: int, height: int, share: float, finder: Finder) -> list[float]:
-    """The sizes to search at, so as to find all from `share` of the frame to more than the frame."""
+    """The sizes to search at, to find all from `share` of the frame to more than the frame."""
     smallest, largest = finder.sizes
     ratio, shorter = largest / smallest, min(width, height)
     first = max(share * shorter, smallest)  # a tile is never enlarged

@@ -47,7 +47,7 @@ class PersonalModels:
             self._adapting = self._cascade.adapt(samples[-1], *self._adapt)
 
     def study(self, samples: Sequence[Sample], iterations: int) -> None:
-        """Learn from a whole clip's samples; the AAM by turns with fitting them (PD²T Eq. 12-13)."""
+        """Learn a whole clip's samples; the AAM by turns with fitting them (PD²T Eq. 12-13)."""
         fitted = samples = [self._checked(sample) for sample in samples]
         usual = np.full(self._model.markup.points, USUAL_ERROR * PORTRAIT_FACE)
         for turn in range(iterations + 1 if self._aam else 0):
