@@ -2,7 +2,7 @@
 launch:
   - arg: {name: namespace, default: ""}
   - arg: {name: image, default: image, description: "The camera's topic, raw or compressed"}
-  - arg: {name: camera_info, default: camera_info}
+  - arg: {name: camera_info, default: camera_info, description: "By default, beside the image"}
   - arg: {name: depth, default: depth, description: "An aligned depth image, if there is one"}
   - arg: {name: model, default: face68, description: "face68, cat9 or a model folder"}
   - arg: {name: ros4hri, default: "false", description: "Publish under /humans"}

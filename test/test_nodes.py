@@ -22,7 +22,7 @@ from sensor_msgs.msg import Image
 from pd2t_ros import track_recording
 from pd2t_ros.io.messages import faces_of
 from pd2t_ros.io.table import read_table
-from pd2t_ros.msg import Faces, Lap
+from pd2t_ros.msg import Box, Faces, Lap, Track
 from pd2t_ros.nodes.main import STAGES
 
 FACE, SIZE = carphone()[0].image, (400, 240)
@@ -122,6 +122,30 @@ def test_someone_elses_localiser_stands_in_and_its_nonsense_harms_nobody(ros):
     answer[0] = truth
     ros.film(image, lambda: ros.faces and ros.faces[-1].faces)
     assert error(faces_of(ros.faces[-1])[0].points, truth) < 1e-4
+
+
+def test_someone_elses_detector_stands_in(ros):
+    image, truth = scene(("woman", 200, 120), size=SIZE)
+    out = ros.node.create_publisher(Lap, "laps/detected", 1)
+
+    def detect(lap):
+        if lap.grey and not lap.tracks:
+            box, view = (
+                Box(x=195.0, y=125.0, size=120.0),
+                {"view": lap.grey, "view_width": lap.width, "view_step": 1.0},
+            )
+            lap.tracks = [Track(number=lap.number, subject=7, box=box, **view)]
+        lap.run, lap.subjects, lap.names = "mine", [7], [""]
+        out.publish(lap)
+
+    ros.node.create_subscription(Lap, "laps/boxed", detect, 1)
+    ros.launch(without=["pictorial_detector"])
+    ros.connect()
+    ros.film(image, lambda: len(ros.faces) > 5 and ros.faces[-1].faces)
+    assert (
+        ros.faces[-1].faces[0].id == "mine_7"
+        and error(faces_of(ros.faces[-1])[0].points, truth) < 0.04
+    )
 
 
 def test_lifecycle_parameters_diagnostics_and_the_overlay(ros):

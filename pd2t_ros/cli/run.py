@@ -46,8 +46,6 @@ def run(
     )
     if replay:
         parameters = {"lap_timeout": 600.0, "speed": 0.0} | parameters
-    if image and not camera_info:
-        camera_info = str(Path(image.removesuffix("/compressed")).with_name("camera_info"))
     remaps = {
         "image": image,
         "camera_info": camera_info,

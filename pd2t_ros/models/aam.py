@@ -43,7 +43,7 @@ class _Scale:
         self.side, self.zoom, self._design = side, 0.5**halvings, design
         self.inner = np.pad(np.ones((side - 2, side - 2), np.float32), 1).ravel()
         self.space = Subspace.empty((points * side * side,), design.appearance_modes)
-        self._mean = self.space.mean.reshape(points, -1)
+        self._mean: np.ndarray = self.space.mean.reshape(points, -1)
 
     def patches(self, features: np.ndarray, points: np.ndarray) -> np.ndarray:
         return sample_patches(features, points * self.zoom if self.zoom < 1 else points, self.side)

@@ -81,12 +81,12 @@ class BoxTrackerNode(RingNode):
             self._admit()
 
     def _admit(self) -> None:
-        if self._newest is None:
-            return
         if self._awaited is not None:
             if self.now() - self._sent < self._patience * self.options.lap_timeout:
                 return
             self._give_up()
+        if self._newest is None:
+            return
         message, self._newest, sent = self._newest, None, self.now()
         stamp = nanoseconds_of(message.header)
         self._first_stamp = stamp if self._first_stamp is None else self._first_stamp
@@ -125,7 +125,7 @@ class BoxTrackerNode(RingNode):
             self._admit()
         if self.now() - self._health.since < 1 - _TICK / 2:
             return
-        if self._feed and self._feed.silent:
+        if self._feed and self._feed.silent and self._awaited is None:
             self._trouble("silence", self._feed.why_silent())
         elif not self._feed and self.now() - self._sent > _START_UP:
             self._trouble("ring", f"waiting for the other nodes; {self._gaps()}")

@@ -106,3 +106,12 @@ def _cure() -> str:
         "or start "
         f"its driver with FASTRTPS_DEFAULT_PROFILES_FILE={share_folder()}/config/fastdds_shm.xml"
     )
+
+
+def info_topic(node: Any) -> str:
+    """camera_info lies beside the image, unless it is remapped."""
+    topic = str(node.resolve_topic_name("camera_info"))
+    if topic != node.resolve_topic_name("camera_info", only_expand=True):
+        return topic
+    image = node.resolve_topic_name("image").removesuffix("/compressed")
+    return f"{image.rpartition('/')[0]}/camera_info"

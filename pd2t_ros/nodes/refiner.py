@@ -23,7 +23,7 @@ from pd2t_ros.io.messages import (
 from pd2t_ros.io.overlay import draw_faces
 from pd2t_ros.io.pixels import decode_depth
 from pd2t_ros.nodes.builder import build, message_class
-from pd2t_ros.nodes.camera_feed import CameraFeed
+from pd2t_ros.nodes.camera_feed import CameraFeed, info_topic
 from pd2t_ros.nodes.humans import Humans
 from pd2t_ros.nodes.laps import Parcel
 from pd2t_ros.nodes.markers import head_markers
@@ -65,7 +65,9 @@ class RefinerNode(RingNode):
         self._lap: Lap | None = None
         self._camera: Camera | None = None
         self._depth: tuple[float, np.ndarray] | None = None
-        self.create_subscription(CameraInfo, "camera_info", self._on_info, qos_profile_sensor_data)
+        self.create_subscription(
+            CameraInfo, info_topic(self), self._on_info, qos_profile_sensor_data
+        )
         self.every(1.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
         serve(self, srv.Person, "choose_target", self._choose_target)
 

@@ -22,6 +22,7 @@ from pd2t_ros.jobs.results import Results
 from pd2t_ros.jobs.scoring import Scoring, write_scores
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.builder import build
+from pd2t_ros.nodes.camera_feed import info_topic
 from pd2t_ros.nodes.parameters import declare
 from pd2t_ros.nodes.settings import ReplaySettings
 from pd2t_ros.settings import Settings
@@ -55,7 +56,7 @@ class ReplayNode(Node):
         self._source = open_source(self._job.input, self._job.part)
         self._answers: list[Any] = []
         self.create_subscription(msg.Faces, "faces", lambda faces: self._answers.append(faces), 10)
-        self._info = self.create_publisher(CameraInfo, "camera_info", 1)
+        self._info = self.create_publisher(CameraInfo, info_topic(self), 1)
         self._images = self.create_publisher(Image, "image", 1)
         self._clock_ticks = self.create_publisher(Clock, "/clock", 1) if options.clock else None
 
