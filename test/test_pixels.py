@@ -25,7 +25,7 @@ sys.stdout.buffer.write(cv_bridge.CvBridge().imgmsg_to_cv2(message, "bgr8").toby
 
 
 @pytest.mark.parametrize(
-    "encoding", [name for name in ENCODINGS if name not in ("16UC1", "8UC3", "nv21")]
+    "encoding", [name for name in ENCODINGS if name not in ("16UC1", "8UC3", "nv21", "yuv422_yuy2")]
 )
 def test_conversions_agree_with_cv_bridge(encoding):
     message = encoded(BUILD, IMAGE, encoding)

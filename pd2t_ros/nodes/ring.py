@@ -10,6 +10,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from pd2t_ros import msg
 from pd2t_ros.errors import InputError
+from pd2t_ros.maths.compiled import load_runtime
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.laps import PROBE, Parcel, lap_message, parcel_of
 from pd2t_ros.nodes.parameters import declare
@@ -110,6 +111,7 @@ class RingNode(LifecycleNode):
     def _prepare(self) -> None:
         if self.stage is None:
             self.model = Model(self.settings.model, self.settings.device)
+            load_runtime()
             self.stage = type(self).make_stage(self.model, self.settings)
 
     def _on_lap(self, message: Any) -> None:
