@@ -72,4 +72,4 @@ augmentation:
 # Chosen by the poses of Pointing'04's people 1 to 10.
 relief: {depth: 0.77, nod: 3.0}
 
-steps: {localiser: 40000, detector: 12000, evaluator: 9000}
+steps: {localiser: 47000, detector: 12000, evaluator: 9000}

@@ -1,5 +1,6 @@
 """Puts the commands together, and turns failures into one line."""
 
+import os
 import signal
 import sys
 from typing import Annotated
@@ -34,6 +35,7 @@ def _top(
 
 
 def main() -> int:
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported as ours
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that outputs are closed
     try:
         return int(app(prog_name="pd2t", standalone_mode=False) or 0)

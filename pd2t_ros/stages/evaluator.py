@@ -42,7 +42,8 @@ class Evaluator:
 
     def _threshold(self, track: Track, fit: Fit) -> float:
         least = self.settings.min_confidence
-        if track.sample is not None or (track.given and self.settings.mode == "offline"):
+        proven = track.sample is not None or (track.given and self.settings.mode == "offline")
+        if proven and track.subject is not None:
             return least
         askew = self.settings.rotation == "auto" and math.cos(fit.box.roll) < 0.5
         odds = _NEWCOMER_ODDS * (_ASKEW_ODDS if askew else 1)

@@ -1,7 +1,7 @@
 """The pictures that a recipe names, in memory, with a validation split."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,11 +42,12 @@ class Dataset:
     validation: list[Example]
     backgrounds: list[np.ndarray]  # grey
     upright: np.ndarray  # the mean shape
+    shares: dict[str, float] = field(default_factory=_SHARES.copy)  # of each group in a draw
 
     def draw(self, rng: np.random.Generator) -> Example:
         """A training example, mirrored half the time if the markup says how."""
         names = [name for name, group in self.groups.items() if group]
-        shares = np.cumsum([_SHARES[name] for name in names])
+        shares = np.cumsum([self.shares[name] for name in names])
         group = self.groups[names[np.searchsorted(shares, rng.uniform(0, shares[-1]))]]
         example, markup = group[rng.integers(len(group))], self.recipe.markup
         if markup.mirror and rng.random() < 0.5:

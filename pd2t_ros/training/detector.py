@@ -54,7 +54,7 @@ def train_detector(data: Dataset, work: Path) -> DetectorNet:
             return _scene_tile(scenes[rng.integers(len(scenes))], rng)
         return _tile(_anywhere(backgrounds[rng.integers(len(backgrounds))], rng), [], rng)
 
-    def loss(rng: np.random.Generator) -> Tensor:
+    def loss(rng: np.random.Generator, done: float) -> Tensor:
         return _loss(network, [draw(rng) for _ in range(_BATCH)])
 
     def validate() -> str:

@@ -34,7 +34,7 @@ def train_evaluator(
     cases: list[Case] = []
     fooling: list[Decoy] = list(decoys[:1])
 
-    def loss(rng: np.random.Generator) -> Tensor:
+    def loss(rng: np.random.Generator, done: float) -> Tensor:
         pools = [fooling if index % 4 == 0 else decoys for index in range(_DECOYS if decoys else 0)]
         tried = [pool[rng.integers(len(pool))] for pool in pools]
         fresh = [(_planes(*decoy_fit(locator, each, rng)), 0.0) for each in tried]

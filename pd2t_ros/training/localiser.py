@@ -1,5 +1,6 @@
 """Trains the localiser."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -18,6 +19,7 @@ from pd2t_ros.training.networks import LOCALISER_MARGIN, LOCALISER_PIXELS, Local
 from pd2t_ros.training.occlusion import texture
 
 _PAIRS = 24
+_POLISH = 0.77  # from here on the real labels prevail, since they define the markup
 _FACELESS = 0.04  # of the pictures: they teach that no point is visible where there is no face
 
 
@@ -26,11 +28,13 @@ def train_localiser(data: Dataset, work: Path) -> LocaliserNet:
     torch.manual_seed(recipe.seed)
     network = LocaliserNet(data.upright)
 
+    polishing = replace(data, shares={"labelled": 0.8, "taught": 0.17, "profiles": 0.03})
+
     def validate() -> str:
         return f"validation error {100 * validation_error(network, data):.3f}% of the diagonal"
 
-    def loss(rng: np.random.Generator) -> Tensor:
-        return _loss(network, data, rng)
+    def loss(rng: np.random.Generator, done: float) -> Tensor:
+        return _loss(network, data if done < _POLISH else polishing, rng)
 
     fit(network, loss, validate, recipe.steps.localiser, recipe.seed, work / "localiser.pt")
     return network

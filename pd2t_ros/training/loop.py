@@ -10,7 +10,7 @@ import torch
 from rich.progress import Progress
 from torch import Tensor, nn
 
-Loss = Callable[[np.random.Generator], Tensor]
+Loss = Callable[[np.random.Generator, float], Tensor]  # the second is the share of training done
 _SECONDS_BETWEEN_SAVES = 60
 _MATRIX_RATE, _OTHER_RATE, _DECAY = 0.006, 0.003, 0.03
 
@@ -56,7 +56,7 @@ def fit(
             pace = min(step / 100, 1, (steps - step) / (0.7 * steps) + 0.01)
             adam.param_groups[0]["lr"] = _OTHER_RATE * pace
             network.train().zero_grad()
-            value = loss(np.random.default_rng([seed, step]))
+            value = loss(np.random.default_rng([seed, step]), step / steps)
             value.backward()
             with torch.no_grad():
                 muon.step(_MATRIX_RATE * pace)
