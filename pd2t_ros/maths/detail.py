@@ -1,4 +1,4 @@
-"""The detail of a grey picture, which a change of light leaves the same."""
+"""The detail of a grey picture, without the slow changes that light makes."""
 
 import numpy as np
 
@@ -7,51 +7,30 @@ from pd2t_ros.maths.compiled import kernel
 
 @kernel
 def band_pass(grey: np.ndarray) -> np.ndarray:
-    """Detail of a few pixels, at even contrast."""
-    near = _box_blur(_box_blur(grey.astype(np.float32), 0, 1), 1, 0)
-    wide = _box_blur(near, 2, 2)
-    detail, size = near.reshape(-1), wide.reshape(-1)
-    for i in range(len(detail)):
-        detail[i] -= size[i]
-        size[i] = abs(detail[i])
-    contrast = _box_blur(wide, 4, 4).reshape(-1)
-    for i in range(len(detail)):
-        detail[i] /= contrast[i] + np.float32(0.3)
-    return near
-
-
-@kernel
-def _box_blur(image: np.ndarray, before: int, after: int) -> np.ndarray:
-    """The mean of a square from `before` each pixel to `after` it; edges are repeated."""
-    height, width = image.shape
-    side, length = before + after + 1, height * (width + before + after)
-    pitch = width + side - 1
-    columns = np.zeros(length + side, np.float32)
-    for y in range(height):
-        row, enters = columns[y * pitch + before :], image[min(y + after, height - 1)]
-        if y == 0:
-            for k in range(-before, after + 1):
-                for x in range(width):
-                    row[x] += image[min(max(k, 0), height - 1), x]
-        else:
-            above, leaves = columns[(y - 1) * pitch + before :], image[max(y - before - 1, 0)]
-            for x in range(width):
-                row[x] = above[x] + enters[x] - leaves[x]
-        for k in range(before):
-            columns[y * pitch + k] = row[0]
-        for k in range(after):
-            row[width + k] = row[width - 1]
-    sums = np.zeros(length, np.float32)
-    for k in range(side):
-        shifted = columns[k:]
-        for i in range(length):
-            sums[i] += shifted[i]
-    out, share = np.empty_like(image), np.float32(1 / side**2)
-    for y in range(height):
-        row = sums[y * pitch :]
-        for x in range(width):
-            out[y, x] = row[x] * share
-    return out
+    """A blur of 3 x 3, less a wider one. Rows are run together, which spoils only the border."""
+    width, flat = grey.shape[1], grey.reshape(-1)
+    margin, length = 3 * width + 3, len(flat)
+    levels = np.empty(length + 2 * margin, np.float32)
+    spare = np.empty_like(levels)
+    levels[:margin], levels[margin + length :] = flat[0], flat[-1]
+    inner = levels[margin:]
+    for i in range(length):
+        inner[i] = flat[i]
+    # Each pass starts where its window does, so the picture moves towards the array's start.
+    valid = len(levels)
+    for source, target, step in ((levels, spare, 1), (spare, levels, width)):
+        middle, last = source[step:], source[2 * step :]
+        valid -= 2 * step
+        for i in range(valid):
+            target[i] = np.float32(0.25) * (source[i] + last[i]) + np.float32(0.5) * middle[i]
+    a, b, c, d = levels[1:], levels[2:], levels[3:], levels[4:]
+    for i in range(length + 4 * width):
+        spare[i] = levels[i] + a[i] + b[i] + c[i] + d[i]
+    a, b, c, d = spare[width:], spare[2 * width :], spare[3 * width :], spare[4 * width :]
+    near, out = levels[2 * width + 2 :], np.empty(length, np.float32)
+    for i in range(length):
+        out[i] = near[i] - np.float32(0.04) * (spare[i] + a[i] + b[i] + c[i] + d[i])
+    return out.reshape(grey.shape)
 
 
 @kernel

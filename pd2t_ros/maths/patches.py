@@ -8,7 +8,7 @@ from pd2t_ros.maths.linear import solve_in_place
 
 @kernel
 def sample_patches(image: np.ndarray, places: np.ndarray, side: int) -> np.ndarray:
-    """(n, side * side) bilinear samples round each place, kept inside the image."""
+    """(n, side * side) bilinear samples round each place, inside the image, at even contrast."""
     height, width = image.shape
     patches = np.empty((len(places), side * side), np.float32)
     for part in range(len(places)):
@@ -23,6 +23,12 @@ def sample_patches(image: np.ndarray, places: np.ndarray, side: int) -> np.ndarr
                 above = upper[k] + fx * (upper[k + 1] - upper[k])
                 below = lower[k] + fx * (lower[k + 1] - lower[k])
                 out[k] = above + fy * (below - above)
+        patch, size = patches[part], np.float32(0)
+        for k in range(len(patch)):
+            size += abs(patch[k])
+        gain = np.float32(1) / (size / np.float32(len(patch)) + np.float32(0.3))
+        for k in range(len(patch)):
+            patch[k] *= gain
     return patches
 
 

@@ -17,17 +17,17 @@ _MIDDLE = (PORTRAIT_PIXELS - 1) / 2
 
 
 class AamDesign(NamedTuple):
-    sides: tuple[int, ...] = (9, 9)  # of the patches: at full size, then at each halving
+    sides: tuple[int, ...] = (8, 9)  # of the patches: at full size, then at each halving
     schedule: tuple[int, ...] = (1, 0)  # the scale of each Gauss-Newton step
-    appearance_modes: int = 5
+    appearance_modes: int = 4
     personal_modes: int = 8
     generic_modes: int = 12
     memory: int = 80  # samples
-    evidence: float = 0.06  # the share of a patch's samples that counts as independent
+    evidence: float = 0.1  # the share of a patch's samples that counts as independent
     anchoring: float = 0.1  # of the localiser's stated precision; its errors are correlated
     slack: float = 0.08  # the variance of a point off the shape subspace, in portrait pixels
-    generic_share: float = 0.1
-    appearance_prior: float = 20.0
+    generic_share: float = 0.2
+    appearance_prior: float = 80.0
     least_correlation: float = 0.3
 
 

@@ -18,12 +18,13 @@ class Fit(NamedTuple):
     uncertainty: np.ndarray  # each point's expected error, in pixels
     visibility: np.ndarray  # 0 to 1
     box: Box  # round the points
+    stated: bool = True  # or else uncertainty and visibility are only the usual ones
 
 
 def plain_fit(points: np.ndarray, upright: np.ndarray) -> Fit:
     """For points that come with no word on their uncertainty or visibility."""
     box, ones = box_around(points, upright), np.ones(len(points), np.float32)
-    return Fit(points, ones * (USUAL_ERROR * box.size), ones, box)
+    return Fit(points, ones * (USUAL_ERROR * box.size), ones, box, stated=False)
 
 
 class Sample(NamedTuple):

@@ -10,7 +10,7 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.compiled import kernel, mean
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import USUAL_ERROR, Fit, Sighting
+from pd2t_ros.models.fits import USUAL_ERROR, Fit, Sighting, plain_fit
 from pd2t_ros.models.manifest import (
     GRID_FACES,
     GRID_ORIGIN,
@@ -80,20 +80,30 @@ class NetworkLocator:
         size, order = self._entry.size, self._order if mirror else None
         boxes = [box.grown(self._entry.margin) for box in boxes]
         crops = [view.crop(box, size) for view, box in zip(views, boxes, strict=True)]
-        points, errors, visibility = self._run(
-            crops if order is None else [c[:, ::-1] for c in crops]
-        )
+        points, *doubts = self._run(crops if order is None else [c[:, ::-1] for c in crops])
         if order is not None:
             points = points[:, order] * (-1, 1) + (size - 1, 0)
-            errors, visibility = errors[:, order], visibility[:, order]
         fits = []
         for index, box in enumerate(boxes):
             placed = box.from_crop(points[index], size)
-            doubt = errors[index] * (box.size / size)
-            fits.append(Fit(placed, doubt, visibility[index], box_around(placed, self._upright)))
+            if not doubts:
+                fits.append(plain_fit(placed, self._upright))
+                continue
+            errors, visibility = (
+                each[index] if order is None else each[index, order] for each in doubts
+            )
+            fits.append(
+                Fit(
+                    placed,
+                    errors * (box.size / size),
+                    visibility,
+                    box_around(placed, self._upright),
+                )
+            )
         return fits
 
-    def _run(self, crops: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _run(self, crops: list[np.ndarray]) -> list[np.ndarray]:
+        """The points; then their errors and visibility, if the network states them."""
         entry, count = self._entry, len(crops)
         outputs = self._session.run(network_input(crops, entry))
         points = outputs[0].reshape(count, -1, 2)
@@ -104,9 +114,8 @@ class NetworkLocator:
         if not math.isfinite(mean(points)):
             raise InputError("localiser.file gives NaN or infinity; check its scale and offset")
         if self._states_doubt:
-            return points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)
-        ones = np.ones(points.shape[:2], np.float32)
-        return points, ones * (USUAL_ERROR * entry.size / entry.margin), ones
+            return [points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)]
+        return [points]
 
 
 class NetworkScorer:
@@ -120,7 +129,9 @@ class NetworkScorer:
         logits = self._session.run(np.array(planes))[0].ravel().tolist()
         of_logit, of_doubt, constant = self._entry.calibration
         return [
-            sigmoid(of_logit * logit + of_doubt * log_doubt(fit) + constant)
+            sigmoid(
+                of_logit * logit + of_doubt * log_doubt(fit) + constant if fit.stated else logit
+            )
             for logit, fit in zip(logits, fits, strict=True)
         ]
 

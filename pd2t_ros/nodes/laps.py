@@ -9,7 +9,7 @@ import numpy as np
 
 from pd2t_ros import msg
 from pd2t_ros.errors import InputError
-from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.fits import PORTRAIT_PIXELS, Fit, Sample, plain_fit
 from pd2t_ros.nodes.builder import build
@@ -108,7 +108,12 @@ def _track_message(track: Track) -> Any:
         accepted=track.accepted,
     )
     if track.fit:
-        message.points, message.uncertainty, message.visibility = map(build.array, track.fit[:3])
+        message.points, message.visibility = (
+            build.array(track.fit.points),
+            build.array(track.fit.visibility),
+        )
+        if track.fit.stated:
+            message.uncertainty = build.array(track.fit.uncertainty)
     if track.sample:
         message.sample = _sample_message(track.sample)
     return message
@@ -140,14 +145,12 @@ def _sample(message: Any, count: int) -> Sample:
 
 def _fit(message: Any, upright: np.ndarray) -> Fit:
     count = len(upright)
-    points = _array(message, "points", count, 2)
-    if not (message.uncertainty and message.visibility):
-        return plain_fit(points, upright)
-    uncertainty, visibility = (
-        _array(message, "uncertainty", count),
-        _array(message, "visibility", count),
-    )
-    return Fit(points, np.abs(uncertainty), visibility.clip(0, 1), box_around(points, upright))
+    fit = plain_fit(_array(message, "points", count, 2), upright)
+    if message.uncertainty:
+        fit = fit._replace(uncertainty=np.abs(_array(message, "uncertainty", count)), stated=True)
+    if message.visibility:
+        fit = fit._replace(visibility=_array(message, "visibility", count).clip(0, 1))
+    return fit
 
 
 def _track(message: Any, upright: np.ndarray) -> Track:

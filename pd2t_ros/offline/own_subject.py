@@ -29,6 +29,7 @@ _DESIGN = AamDesign(
     evidence=0.15,
     anchoring=0.5,
     slack=0.15,
+    appearance_prior=20.0,
     least_correlation=0.1,
 )
 _FREEDOM = 5.0  # portrait pixels that a point may be expected to move in one fit

@@ -10,8 +10,8 @@ from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import SAME_PLACE, Lap, Track
 from pd2t_ros.stages.method import method_of
 
-_NEWCOMER_ODDS = 10  # a new track needs this many times the odds of an old one
-_ASKEW_ODDS = 5  # and more again, if it says that the camera lies on its side
+_NEWCOMER_ODDS = 50  # a new track needs this many times the odds of an old one
+_ASKEW_ODDS = 4  # and more again, if it says that the camera lies on its side
 _LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
 _CONTINUOUS, _SAME_SUBJECT = 0.7, 0.35
 

@@ -37,7 +37,7 @@ class Localiser:
         points, uncertainty, visibility = (
             (a + b) / 2 for a, b in zip(one[:3], other[:3], strict=True)
         )
-        return Fit(points, uncertainty, visibility, box_around(points, self._upright))
+        return Fit(points, uncertainty, visibility, box_around(points, self._upright), one.stated)
 
 
 def _was_poor(box: Box, found: Box, tolerance: float) -> bool:

@@ -11,7 +11,7 @@ class Method(NamedTuple):
     samples: int = 32  # kept for each subject
     pictorial_memory: int = 60
     first_lesson: int = 1  # frames that a subject is watched before any learning
-    lesson_gaps: tuple[int, int] = (3, 15)  # frames between lessons: at first, and in the end
+    lesson_gaps: tuple[int, int] = (3, 20)  # frames between lessons: at first, and in the end
     lesson_size: int = 1
     detect_always: bool = False
     svm: bool = False

@@ -77,7 +77,7 @@ class Subject:
     @property
     def gap(self) -> int:
         first, last = self._method.lesson_gaps
-        return min(first + self.lessons // 3, last)
+        return min(first + self.lessons // 2, last)
 
     def search(self, image: np.ndarray, upright: float, turns: int) -> list[Sighting]:
         """Try the next guesses at scale and roll, over the frame or the next tile of it."""

@@ -10,7 +10,7 @@ from pd2t_ros.maths.pose import refine_pose, weak_perspective
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Head
 
-_GAP = 8  # frames between adaptations
+_GAP = 20  # frames between adaptations
 _PRIOR = 4.0  # views that the generic shape counts for
 _KEPT = 0.99
 
@@ -37,7 +37,7 @@ class HeadModel:
         pose = self._pose = (
             self._guess(rays, weights) if fresh or self._pose is None else self._pose
         )
-        refine_pose(self._solid, rays, weights, pose, 6 if fresh else 3)
+        refine_pose(self._solid, rays, weights, pose, 6 if fresh else 2)
         self._frames += 1
         if learn and self._frames % _GAP == 1:
             self._adapt(rays, visibility, pose)

@@ -12,7 +12,7 @@ from pd2t_ros.maths.motion import belief, gaps_of, keep_gaps, similarity_between
 from pd2t_ros.models.markup import Markup
 
 # For each kind of change: the share that is always taken, and its noise in uncertainties.
-_SHIFT, _TURN, _BEND, _GAP = (0.15, 0.12), (0.3, 0.5), (0.3, 0.6), (0.4, 0.35)
+_SHIFT, _TURN, _BEND, _GAP = (0.15, 0.07), (0.3, 0.5), (0.45, 0.55), (0.35, 0.45)
 _MEMORY = 0.35  # the rate at which the usual turn and each point's drift are updated
 
 
