@@ -61,4 +61,4 @@ localiser: {file: localiser.onnx, size: 96, channels: 1, axes: nchw, scale: 1.0,
 evaluator:
   file: evaluator.onnx
   size: 48
-  calibration: [0.8777, -3.872, 3.0782]
+  calibration: [0.9324, -3.7525, 3.0937]
