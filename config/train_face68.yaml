@@ -72,4 +72,7 @@ augmentation:
 # Chosen by the poses of Pointing'04's people 1 to 10.
 relief: {depth: 0.77, nod: 3.0}
 
+# A new track needs this many times the odds of an old one: above what backgrounds reach.
+newcomer_odds: 50
+
 steps: {localiser: 47000, detector: 12000, evaluator: 9000}

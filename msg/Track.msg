@@ -1,4 +1,4 @@
-# A box being followed. Until the evaluator's turn, the verdict is the previous lap's.
+# A box being followed. Its fit and verdict are the previous lap's, until their node's turn.
 uint64 number
 int32 subject     # -1 while nobody knows who it is
 Box box

@@ -21,11 +21,11 @@ IMAGE, TRUTH = scene(("woman", 160, 120, 100), size=(320, 240))
 
 
 def test_each_encoding_gives_the_same_points_and_bad_images_harm_nothing(ros):
-    ros.launch(composed="true", parameters=["mode:=generic", "smoothing:=0"])
+    ros.launch(composed="true")
     ros.connect()
 
     def points(message):
-        for _ in range(4):
+        for _ in range(12):
             ros.show(message)
         return faces_of(ros.faces[-1])[0].points
 

@@ -32,6 +32,13 @@ def test_an_id_survives_leaving_and_a_stranger_in_the_same_place_gets_another():
     assert watcher.see(45, ("woman", 450, 200, 80, 15), ("man", 150, 300, 130)) == [{0}, {1}]
 
 
+@pytest.mark.parametrize("frames", range(30, 50, 2))
+def test_an_id_survives_a_cut_at_any_point_of_the_search(frames):
+    watcher = Watcher()
+    watcher.see(frames, WOMAN)
+    assert watcher.see(12, ("woman", 480, 300, 90)) == [{0}]
+
+
 def test_ids_survive_crossing():
     watcher = Watcher()
     expected = watcher.see(45, ("woman", 140, 240), ("man", 500, 250))

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from bags import compressed
@@ -16,7 +17,7 @@ UP = (
     "ip link set lo up && ip addr add 10.7.0.{1}/24 dev {0} && ip link set {0} up "
     "&& ip route add default dev {0}"
 )
-WAIT = f'echo; read name && {UP.format("far", 2)} && exec "$@" $name'
+WAIT = f'echo; read _ && {UP.format("far", 2)} && echo && read name && exec "$@" $name'
 far = subprocess.Popen(
     [
         "unshare",
@@ -39,6 +40,10 @@ try:
     far.stdout.readline()
     link = f"ip link add near type veth peer name far netns {far.pid}"
     subprocess.run(f"{link} && {UP.format('near', 1)}", shell=True, check=True)
+    print(file=far.stdin, flush=True)
+    far.stdout.readline()
+    while "state UP" not in subprocess.getoutput("ip link show near"):
+        time.sleep(0.1)  # DDS uses only the links that are up when it starts
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "log").touch()
         robot = Robot(Path(folder))

@@ -7,7 +7,8 @@ import numpy as np
 from pd2t_ros.maths.hog import describe, histograms
 from pd2t_ros.models.fits import Sample
 
-SAME_SUBJECT = 0.55  # between the mean signatures of two long tracks
+_NEAREST = 5
+_MOST_FAMILIAR = 0.4  # a model trained on its own subjects has them in its cohort
 _FACE, _SIDE = 56, 4
 _INWARDS = 0.2  # parts move towards the middle, away from the background
 
@@ -24,6 +25,7 @@ class Signer(NamedTuple):
     parts: np.ndarray
     means: np.ndarray  # (parts, d)
     projections: np.ndarray  # (parts, k, d)
+    cohort: np.ndarray  # the signatures of some subjects from training
 
     def sign(self, sample: Sample) -> np.ndarray:
         """A unit vector. Its dot product with another is near 0 for strangers."""
@@ -31,6 +33,11 @@ class Signer(NamedTuple):
         parts = (self.projections @ centred[..., None])[..., 0]
         weights = (sample.visibility[self.parts] + 0.01) / np.sqrt((parts**2).sum(1) + 1e-6)
         return unit((parts * weights[:, None]).ravel())
+
+    def familiarity(self, signature: np.ndarray) -> float:
+        """How like its nearest strangers a signature is. Pose and light explain this much."""
+        nearest = np.sort(self.cohort @ signature)[-_NEAREST:]
+        return min(float(nearest.mean()), _MOST_FAMILIAR)
 
 
 def unit(vector: np.ndarray) -> np.ndarray:

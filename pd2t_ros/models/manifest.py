@@ -7,6 +7,7 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.models.markup import Markup
 
 FORMAT = 1
+NEWCOMER_ODDS = 10.0  # a new track needs this many times the odds of an old one
 # A `grid` detector's cells, in its input's pixels: the first one's centre, their spacing, and
 # the sizes of the objects that they answer to.
 GRID_ORIGIN, GRID_STRIDE, GRID_FACES = 1.5, 8, (19.0, 38.0)
@@ -46,6 +47,7 @@ class EvaluatorEntry:
     size: int
     # Weights of the network's logit, of the log of the localiser's expected error, and of 1.
     calibration: list[float] = field(default_factory=lambda: [1.0, 0.0, 0.0])
+    newcomer_odds: float = NEWCOMER_ODDS
 
 
 @dataclass(frozen=True)
@@ -75,3 +77,5 @@ class Manifest:
             raise InputError(f"localiser.margin is {self.localiser.margin}; it must be 0.5 to 2")
         if self.evaluator and len(self.evaluator.calibration) != 3:
             raise InputError("evaluator.calibration must be three numbers")
+        if self.evaluator and not 1 <= self.evaluator.newcomer_odds <= 1e6:
+            raise InputError("evaluator.newcomer_odds must be 1 to 1,000,000")

@@ -14,10 +14,12 @@ from pd2t_ros.io.marks import Marks
 from pd2t_ros.maths.boxes import Box, box_around, box_of
 from pd2t_ros.models.fits import Sample
 from pd2t_ros.models.folder import Model
-from pd2t_ros.models.identity import SAME_SUBJECT, Signer, unit
+from pd2t_ros.models.identity import Signer, unit
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import Lap, Start
 from pd2t_ros.tracker import Stages
+
+_SAME_SUBJECT = 0.42  # between the mean signatures of two tracks
 
 
 def laps_of(
@@ -91,11 +93,13 @@ def _joined(subjects: list[Appearances], signer: Signer) -> list[Appearances]:
     signatures: list[np.ndarray] = []
     for subject in sorted(subjects, key=lambda each: each.rows[0]):
         signature = unit(np.sum([signer.sign(sample) for sample in subject.samples], 0))
-        likeness = [float(signature @ other) for other in signatures]
+        likeness = [
+            float(signature @ other) - signer.familiarity(signature) for other in signatures
+        ]
         for index in np.argsort(likeness)[::-1]:
             other = kept[index]
             if (
-                likeness[index] > SAME_SUBJECT
+                likeness[index] > _SAME_SUBJECT
                 and not np.isin(subject.table[:, 0], other.table[:, 0]).any()
             ):
                 other.rows.extend(subject.rows)

@@ -39,8 +39,8 @@ class _Follower:
         box = self._filter.follow(view, guess)
         if max(box.difference(track.box)) < _AT_REST:  # the same crop gives the same points
             box = track.box
-        verdict = track.confidence, track.accepted, track.sample
-        return Track(track.number, box, view, track.subject, track.given, lost_for, None, *verdict)
+        verdict = track.fit, track.confidence, track.accepted, track.sample
+        return Track(track.number, box, view, track.subject, track.given, lost_for, *verdict)
 
 
 class BoxTracker:

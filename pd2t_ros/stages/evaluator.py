@@ -6,20 +6,22 @@ from pd2t_ros.maths.compiled import mean
 from pd2t_ros.maths.detail import continuity
 from pd2t_ros.models.fits import Fit, Sample, Scorer
 from pd2t_ros.models.folder import Model
+from pd2t_ros.models.manifest import NEWCOMER_ODDS
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import SAME_PLACE, Lap, Track
 from pd2t_ros.stages.method import method_of
 
-_NEWCOMER_ODDS = 50  # a new track needs this many times the odds of an old one
-_ASKEW_ODDS = 4  # and more again, if it says that the camera lies on its side
+_ASKEW_ODDS = 4  # a newcomer needs better odds still, if it says that the camera lies on its side
 _LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
-_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.35
+_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.17
 
 
 class Evaluator:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.settings, self._signer = settings, model.signer
         self._scorer: Scorer = model.svm if method_of(settings).svm else model.scorer
+        entry = None if method_of(settings).svm else model.manifest.evaluator
+        self._newcomer_odds = entry.newcomer_odds if entry else NEWCOMER_ODDS
 
     def step(self, lap: Lap) -> Lap:
         for track in lap.tracks:
@@ -28,6 +30,7 @@ class Evaluator:
         if not fitted:
             return lap
         new = {track.number for track in lap.tracks if track.sample is None}
+        known = [track for track in lap.tracks if track.subject is not None and track.sample]
         scores = self._scorer.score([track.view for track, _ in fitted], [fit for _, fit in fitted])
         for (track, fit), score in zip(fitted, scores, strict=True):
             track.confidence = score
@@ -36,6 +39,13 @@ class Evaluator:
             )
             if track.accepted:
                 self._take_sample(track, fit)
+        if (
+            new
+            and self.settings.mode == "online"
+            and any(not (track.accepted and track.subject is not None) for track in known)
+        ):
+            for track in lap.tracks:  # after a cut, a newcomer may be someone who has just vanished
+                track.subject = None if track.number in new else track.subject
         if len(fitted) > 1:
             _reject_doubles([(track, fit) for track, fit in fitted if track.accepted], new)
         return lap
@@ -46,7 +56,7 @@ class Evaluator:
         if proven and track.subject is not None:
             return least
         askew = self.settings.rotation == "auto" and math.cos(fit.box.roll) < 0.5
-        odds = _NEWCOMER_ODDS * (_ASKEW_ODDS if askew else 1)
+        odds = self._newcomer_odds * (_ASKEW_ODDS if askew else 1)
         return odds * least / (odds * least + 1 - least)
 
     def _take_sample(self, track: Track, fit: Fit) -> None:
@@ -57,8 +67,10 @@ class Evaluator:
         broken = (
             track.lost_for or continuity(before.portrait, track.sample.portrait, 24) < _CONTINUOUS
         )
-        if broken and self._signer.sign(before) @ self._signer.sign(track.sample) < _SAME_SUBJECT:
-            track.subject, track.given = None, False
+        if broken:
+            now = self._signer.sign(track.sample)
+            if self._signer.sign(before) @ now - self._signer.familiarity(now) < _SAME_SUBJECT:
+                track.subject, track.given = None, False
 
 
 def _reject_doubles(accepted: list[tuple[Track, Fit]], new: set[int]) -> None:

@@ -18,7 +18,7 @@ SAME_PLACE = 0.35  # two boxes this near are on one face
 
 @dataclass(eq=False)
 class Track:
-    """A box being followed. Until the evaluator's turn, the verdict is the previous lap's."""
+    """A box being followed. Its fit and verdict are the previous lap's, until renewed."""
 
     number: int
     box: Box

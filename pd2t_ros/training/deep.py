@@ -44,7 +44,10 @@ def _evaluator(data: Dataset, folder: Path, work: Path, rng: np.random.Generator
     decoys = find_decoys(finder, data.backgrounds)
     network = train_evaluator(data, locator, decoys, work)
     entry = EvaluatorEntry(
-        "evaluator.onnx", networks.EVALUATOR_PIXELS, calibrate(network, data, locator, decoys)
+        "evaluator.onnx",
+        networks.EVALUATOR_PIXELS,
+        calibrate(network, data, locator, decoys),
+        data.recipe.newcomer_odds,
     )
     export(
         network,

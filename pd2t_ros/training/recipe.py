@@ -8,6 +8,7 @@ from typing import Any
 from pd2t_ros.errors import InputError
 from pd2t_ros.io.frames import natural_order
 from pd2t_ros.io.pictures import SUFFIXES
+from pd2t_ros.models.manifest import NEWCOMER_ODDS
 from pd2t_ros.models.markup import Markup
 from pd2t_ros.training.labelled import find_labels
 
@@ -56,6 +57,7 @@ class Recipe:
     markup: Markup
     data: Data
     seed: int = 0
+    newcomer_odds: float = NEWCOMER_ODDS
     terms: str = "Not stated."
     credits: list[str] = field(default_factory=list)
     augmentation: Augmentation = field(default_factory=Augmentation)

@@ -1,5 +1,6 @@
 """The statistics that every model folder holds: shapes, texture, identity and the 3D head."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +21,7 @@ from pd2t_ros.training.occlusion import texture
 from pd2t_ros.training.recipe import Relief
 from pd2t_ros.training.scenes import exact_fit, example_scene, perturbed
 
-_SHAPE_MODES = 30
+_SHAPE_MODES, _COHORT = 30, 400
 _IDENTITY_PARTS, _IDENTITY_MODES, _IDENTITIES, _TAKES = 24, 32, 5000, 3
 
 
@@ -51,7 +52,7 @@ def learn_texture(pictures: list[np.ndarray], rng: np.random.Generator) -> Textu
 def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
     """Linear discriminants for each part; a class is one picture, spoilt and warped anew."""
     parts, takes = np.array(farthest(data.upright, _IDENTITY_PARTS)), []
-    markup = data.recipe.markup
+    markup, cohort = data.recipe.markup, deque[Sample](maxlen=_COHORT)
     for _ in range(min(_IDENTITIES, 6 * sum(map(len, data.groups.values())))):
         example = data.draw(rng)
         for _ in range(_TAKES):
@@ -61,7 +62,8 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
             view, truth = example_scene(take, data, rng, occlusion=0.05, bulge=0.5)
             noise = rng.normal(0, 0.008 * truth.box.size, truth.points.shape)
             fit = exact_fit(perturbed(truth, data, rng, 0.1).points + noise, data)
-            takes.append(identity_features(Sample.cut(view, fit), parts))
+            takes.append(identity_features(sample := Sample.cut(view, fit), parts))
+        cohort.append(sample)
     features = np.reshape(takes, (-1, _TAKES, *takes[0].shape))
     means, projections = features.mean((0, 1)), []
     for part in range(len(parts)):
@@ -74,7 +76,8 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
         # Unit variance over everyone, then less weight where one subject varies nearly as much.
         weights = np.sqrt(np.maximum(1 - 1 / ratios.clip(1), 0.05) * len(within) / ratios.clip(1))
         projections.append((directions * weights).T[-_IDENTITY_MODES:])
-    return Signer(parts, means, np.array(projections, np.float32))
+    signer = Signer(parts, means, np.array(projections, np.float32), np.zeros(0))
+    return signer._replace(cohort=np.array([signer.sign(sample) for sample in cohort]))
 
 
 def learn_head(shapes: np.ndarray, head: Head, relief: Relief) -> tuple[np.ndarray, np.ndarray]:

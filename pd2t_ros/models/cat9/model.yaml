@@ -20,3 +20,4 @@ evaluator:
   file: evaluator.onnx
   size: 48
   calibration: [0.8114, -3.6302, 3.4196]
+  newcomer_odds: 10.0

@@ -62,3 +62,4 @@ evaluator:
   file: evaluator.onnx
   size: 48
   calibration: [0.9324, -3.7525, 3.0937]
+  newcomer_odds: 50.0

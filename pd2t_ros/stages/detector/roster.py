@@ -1,46 +1,38 @@
 """The one owner of ids: who is known, who is on which track, and what they learn from."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.models.fits import Sample
 from pd2t_ros.models.folder import Model
-from pd2t_ros.models.identity import unit
 from pd2t_ros.models.pictorial import Pictorial
 from pd2t_ros.settings import Settings
+from pd2t_ros.stages.detector.inquiry import EVEN, Inquiry
 from pd2t_ros.stages.detector.subject import Subject
 from pd2t_ros.stages.lap import Lap, Lesson, Track
 from pd2t_ros.stages.method import method_of
 
-# The log likelihood ratio against people in general is _SLOPE * (likeness - _EVEN).
-_SLOPE, _EVEN = 50.0, 0.36
-_CERTAIN, _MARGIN = 3.0, 3.0
-_STRANGER = 0.2  # a track's own subject is never less like it than this
+_STRANGER = 0.03  # a track's own subject is never less like it than this
 _GRADUAL = 0.35
-_LAPSE, _DOUBT = 20.0, 0.15  # seconds of absence over which _EVEN rises, and by how much
-_SURELY_NEW, _PATIENCE = 4, 24  # clear frames before a new id: if like nobody, and at most
+_PROBATION, _RETRIAL = (
+    90,
+    4,
+)  # frames for which a new id may still give way to an old, and how often
 _UNLEARNED_LIFETIME = 3.0  # seconds; such a subject only tells the search what size to look for
 _PICTORIAL_GAP = 2  # lessons; finding someone takes fewer than fitting them
 _CROWDED = 1.0  # boxes this near may swap faces
-
-
-@dataclass
-class _Inquiry:
-    """What a track without an id has shown so far."""
-
-    signature: np.ndarray | float = 0.0
-    clear_frames: float = 0.0
 
 
 class Roster:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.settings, self._model, self._method = settings, model, method_of(settings)
         self.subjects: dict[int, Subject] = {}
-        self._inquiries: dict[int, _Inquiry] = {}
+        # By track and its subject, so that evidence never outlives a change of person.
+        self._inquiries: dict[tuple[int, int | None], Inquiry] = defaultdict(
+            partial(Inquiry, model.signer)
+        )
         self._issued = 0
         self._unused: list[int] = []  # ids of tracks that proved to be no face, so never reported
 
@@ -54,15 +46,15 @@ class Roster:
             if tried.box is None and not (track.accepted or tried.samples):
                 self._unused = sorted([*self._unused, track.subject])
                 del self.subjects[track.subject]
-        self._inquiries = {
-            t.number: self._inquiries.get(t.number) or _Inquiry()
-            for t in lap.tracks
-            if t.subject is None
-        }
+        for stale in self._inquiries.keys() - {(each.number, each.subject) for each in lap.tracks}:
+            del self._inquiries[stale]
         for track in lap.tracks:
             if track.subject not in self.subjects:
                 track.subject = None
             elif track.accepted and track.subject is not None:
+                subject = self.subjects[track.subject]
+                if subject.rivals and subject.frames % _RETRIAL == 0:
+                    self._reconsider(track, subject, lap)
                 self._watch(track, self.subjects[track.subject], lap)
         for track in lap.tracks:
             if track.subject is None and track.accepted:
@@ -125,17 +117,13 @@ class Roster:
             return
         sample, signature = track.sample, self._model.signer.sign(track.sample)
         shown = float(sample.visibility.mean())
+        likeness = subject.likeness(signature) - self._model.signer.familiarity(signature)
         # A head may turn to a side never learned, but not between one check and the next.
         gradual = (
             subject.latest is not None and subject.latest @ signature > _GRADUAL and not crowded
         )
         subject.latest = signature
-        if (
-            subject.samples
-            and shown > 0.6
-            and not gradual
-            and subject.likeness(signature) < _STRANGER
-        ):
+        if subject.samples and shown > 0.6 and not gradual and likeness < _STRANGER:
             subject.latest = None
             track.subject, track.given = None, False
             return
@@ -145,9 +133,9 @@ class Roster:
         # Whoever is never seen more clearly, behind a mask for one, is learned as they are.
         clearest = max((float(each.visibility.mean()) for each in subject.samples[:6]), default=0)
         trusted = track.confidence >= self.settings.learn_confidence and shown >= 0.85 * clearest
-        if not trusted or (
-            subject.samples and (not due or (crowded and subject.likeness(signature) < _EVEN))
-        ):
+        if not trusted or (subject.samples and (not due or (crowded and likeness < EVEN))):
+            if gradual and shown > 0.5:
+                subject.glimpse(signature)
             subject.next_lesson = max(subject.next_lesson, subject.frames + 3 * due)
             return
         subject.remember(sample, signature)
@@ -157,39 +145,29 @@ class Roster:
             lap.lessons += [Lesson(track.subject, each) for each in samples]
 
     def _identify(self, track: Track, lap: Lap) -> None:
-        assert track.sample is not None
         missing = self.missing(lap)
-        if not missing:
-            self._enrol(track, lap)
-            return
-        inquiry, shown = (
-            self._inquiries.setdefault(track.number, _Inquiry()),
-            float(track.sample.visibility.mean()),
-        )
-        signature = self._model.signer.sign(track.sample)
-        inquiry.signature = summed = 0.7 * inquiry.signature + shown * signature
-        # Slow cameras wait by time, not frames; half-hidden faces wait longer.
-        inquiry.clear_frames += (
-            max(1, 30 * min(lap.elapsed, 0.2)) * max(shown**4, 0.15) * track.confidence
-        )
-        mean = unit(summed)
-        ratios = sorted((_log_ratio(each, mean), id) for id, each in missing.items())
-        (best, id), runner_up = ratios[-1], ratios[-2][0] if len(ratios) > 1 else -math.inf
-        odds, timed_out = best - math.log(len(ratios)), inquiry.clear_frames >= _PATIENCE
-        if odds > _CERTAIN and (
-            best - runner_up > _MARGIN or (timed_out and runner_up > 2 * _CERTAIN)
-        ):
-            self._bind(track, id, lap)  # two who are both this like it are one person, known twice
-        elif timed_out or (best < -2 * _CERTAIN and inquiry.clear_frames >= _SURELY_NEW):
-            self._enrol(track, lap)
+        inquiry = self._inquiries[track.number, track.subject]
+        id = inquiry.recognise(track, missing, lap.elapsed) if missing else None
+        if id is not None:
+            self._bind(track, id, lap)
+        elif (inquiry.stranger or not missing) and self._may_enrol(track):
+            self._bind(track, self._issue(), lap)
+            assert track.subject is not None
+            self.subjects[track.subject].rivals = set(missing)
+
+    def _reconsider(self, track: Track, young: Subject, lap: Lap) -> None:
+        """Someone who came back at a bad angle gets their old id once they are seen better."""
+        rivals = {id: each for id, each in self.missing(lap).items() if id in young.rivals}
+        young.rivals = set(rivals) if young.frames < _PROBATION and not young.name else set()
+        inquiry = self._inquiries[track.number, track.subject]
+        if young.rivals and (id := inquiry.recognise(track, rivals, lap.elapsed)) is not None:
+            assert track.subject is not None
+            del self.subjects[track.subject]
+            self._bind(track, id, lap)
 
     def _may_enrol(self, track: Track) -> bool:
         """Without the generic detector, only the user's boxes bring new subjects."""
         return self.settings.mode != "offline" and (self.settings.generic_detector or track.given)
-
-    def _enrol(self, track: Track, lap: Lap) -> None:
-        if self._may_enrol(track):
-            self._bind(track, self._issue(), lap)
 
     def _bind(self, track: Track, id: int, lap: Lap) -> None:
         lap.tracks[:] = [other for other in lap.tracks if other.subject != id]
@@ -209,10 +187,3 @@ class Roster:
             )
             if seconds > lifetime or rank >= self.settings.max_absent:
                 del self.subjects[id]
-
-
-def _log_ratio(subject: Subject, signature: np.ndarray) -> float:
-    """Someone just lost is likely to be back; the longer they are gone, the likelier a stranger."""
-    gone = min(subject.absent_for / _LAPSE, 1) if subject.box else 1
-    latest = 0.0 if subject.latest is None else float(subject.latest @ signature)
-    return _SLOPE * (max(subject.likeness(signature), latest) - _EVEN - _DOUBT * gone)

@@ -1,6 +1,7 @@
 """Someone known: their samples, their signatures and their pictorial model."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from pd2t_ros.stages.detector.windows import Window, covering
 from pd2t_ros.stages.method import Method
 
 _EARLY = 6  # the first samples stay for good, so that the models cannot drift
+_GLIMPSES, _SAME_LOOK = 16, 0.75
 _SPARE = 8  # samples gathered between two selections
 _GUESSES = (
     (1, 0),
@@ -40,7 +42,11 @@ class Subject:
         self.samples: list[Sample] = []
         self.signatures = np.zeros((0, 0), np.float32)
         self.latest: np.ndarray | None = None  # the signature at the last check, trusted or not
+        self.rivals: set[int] = (
+            set()
+        )  # those missing when this one came, whom it may yet prove to be
         self.frames, self.next_lesson, self.lessons = 0, method.first_lesson, 0
+        self._glimpses: deque[np.ndarray] = deque(maxlen=_GLIMPSES)
         self._searches = 0
 
     def remember(self, sample: Sample, signature: np.ndarray) -> None:
@@ -59,8 +65,14 @@ class Subject:
         """The cosine between a signature and the subject's own, in the most similar poses."""
         if not self.samples:
             return 0.0
-        cosines = self.signatures @ signature
-        return float(unit(np.exp((cosines - cosines.max()) / 0.08) @ self.signatures) @ signature)
+        known = np.vstack([self.signatures, *self._glimpses])
+        cosines = known @ signature
+        return float(unit(np.exp((cosines - cosines.max()) / 0.08) @ known) @ signature)
+
+    def glimpse(self, signature: np.ndarray) -> None:
+        """A look too poor to learn points from may still be the one that they come back with."""
+        if all(each @ signature < _SAME_LOOK for each in self._glimpses):
+            self._glimpses.append(signature)
 
     def lesson(self) -> Sequence[Sample]:
         """What to learn from now, if it is time: the newest samples, and in turn the old ones."""
