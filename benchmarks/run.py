@@ -49,6 +49,27 @@ def frames():
         )
 
 
+def networks():
+    from clipio import read_frames
+
+    from pd2t_ros.models.folder import Model
+    from pd2t_ros.stages.lap import view_round
+
+    model, tracker, seconds = Model("face68"), Tracker(), []
+    for t, image in enumerate(read_frames(min(CLIPS.glob("calm/*/vid.*")))):
+        boxes = [face.box for face in tracker.update(image, t / 30)]
+        views, start = [view_round(image, box) for box in boxes], time.perf_counter()
+        model.scorer.score(views, model.locator.locate(views, boxes))
+        seconds.append(time.perf_counter() - start)
+    peer = json.loads(
+        output(PEERS, Path(__file__).with_name("time_frames.py"), sys.argv[1], "facemesh", "calm")
+    )
+    print(
+        "localiser and evaluator, with their crops: "
+        f"{1000 * np.median(seconds) / peer['mean']:.2f}x"
+    )
+
+
 def crowds():
     everyone = people(58)
     places = [(x, y) for y in (130, 350) for x in (85, 240, 400, 555)]
@@ -148,4 +169,4 @@ def growth():
 if __name__ == "__main__":
     prepare()
     print(f"{os.cpu_count()} cores")
-    run_chosen(frames, crowds, commands, growth, nodes, restarts)
+    run_chosen(frames, networks, crowds, commands, growth, nodes, restarts)

@@ -12,6 +12,7 @@ from pd2t_ros.faces import Face
 from pd2t_ros.io.people import load_person, save_person
 from pd2t_ros.io.pixels import as_frame
 from pd2t_ros.maths.boxes import box_of
+from pd2t_ros.maths.threads import one_thread
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import MOST_FACES, Settings, settings_of
 from pd2t_ros.stages.box_tracker import BoxTracker
@@ -37,10 +38,11 @@ class Stages:
         camera: Camera | None = None,
         depth: np.ndarray | None = None,
     ) -> Lap:
-        lap = self.box_tracker.step(image, seconds, self._finished, starts)
-        lap.camera, lap.depth = camera, depth
-        for stage in (self.detector, self.localiser, self.evaluator, self.refiner):
-            stage.step(lap)
+        with one_thread:
+            lap = self.box_tracker.step(image, seconds, self._finished, starts)
+            lap.camera, lap.depth = camera, depth
+            for stage in (self.detector, self.localiser, self.evaluator, self.refiner):
+                stage.step(lap)
         lap.image, self._finished = None, lap
         return lap
 

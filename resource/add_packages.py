@@ -12,6 +12,7 @@ PACKAGES = {
     "numba": "numba<0.58" if numpy.__version__.startswith("1.21.") else "numba",
     "rich": "rich",
     "rosbags": "rosbags>=0.11.9",
+    "threadpoolctl": "threadpoolctl>=3",
     "typer": "typer>=0.12",
 }
 PIP = [sys.executable, "-m", "pip", "install", "--prefer-binary"]

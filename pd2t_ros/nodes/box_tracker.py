@@ -20,7 +20,7 @@ from pd2t_ros.settings import MOST_FACES, Settings
 from pd2t_ros.stages.box_tracker import BoxTracker
 from pd2t_ros.stages.lap import Lap, Start
 
-_PROBE_GAP, _TICK = 0.05, 0.25  # seconds
+_PROBE_GAP, _TICK = 0.05, 0.5  # seconds
 _START_UP = 10.0  # seconds that the other nodes may take before that is logged
 
 

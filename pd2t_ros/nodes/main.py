@@ -74,7 +74,7 @@ def _serve(names: tuple[str, ...], executor: Any, spin: Callable[[float], None])
         if names[0] in STAGES and node.options.autostart:
             node.start()
     while True:
-        spin(0.25)
+        spin(0.5)
 
 
 def _executor() -> Any:

@@ -68,7 +68,7 @@ class RefinerNode(RingNode):
         self.create_subscription(
             CameraInfo, info_topic(self), self._on_info, qos_profile_sensor_data
         )
-        self.every(1.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
+        self.every(2.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
         serve(self, srv.Person, "choose_target", self._choose_target)
 
     def on_deactivate(self, state: Any) -> Any:

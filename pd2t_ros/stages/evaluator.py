@@ -13,7 +13,7 @@ from pd2t_ros.stages.method import method_of
 
 _ASKEW_ODDS = 4  # a newcomer needs better odds still, if it says that the camera lies on its side
 _LEAST_SHOWN, _LEAST_PIXELS = 0.25, 8
-_CONTINUOUS, _SAME_SUBJECT = 0.7, 0.17
+_CONTINUOUS, _SAME_SUBJECT = 0.6, 0.17
 
 
 class Evaluator:

@@ -12,7 +12,7 @@ from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View, grey_region
 from pd2t_ros.models.fits import PORTRAIT_MARGIN, Fit, Sample
 
-_ROOM = 0.65  # boxes by which a track's pixels are wider than its portrait, so that it can move
+_ROOM = 0.55  # boxes by which a track's pixels are wider than its portrait, so that it can move
 SAME_PLACE = 0.35  # two boxes this near are on one face
 
 

@@ -14,7 +14,7 @@ from pd2t_ros.stages.lap import Lap
 # Seconds for one pass over the frame while nobody is in view: for most sizes, for the smallest,
 # and for a camera that may be mounted on its side.
 _PERIODS = 0.23, 0.9, 1.5
-_BUSY = 4  # times slower while someone is tracked
+_BUSY = 5  # times slower while someone is tracked
 _MOST_A_LAP = 150_000  # tile pixels, so that a slow camera or a classic model cannot stall a lap
 _NEAR = 0.15  # of the frame: only faces this large are searched for in other rotations
 _QUARTER = math.pi / 2

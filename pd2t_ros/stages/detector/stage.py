@@ -100,7 +100,7 @@ class Detector:
     ) -> list[Sighting]:
         """Their own models look for the lost by turns: seldom, if the generic one looks too."""
         alone = self._always or not self.settings.generic_detector
-        gap = 1 if alone else 4 if recent else 30
+        gap = 1 if alone else 6 if recent else 30
         if lap.number % gap:
             return []
         turn = lap.number // gap
