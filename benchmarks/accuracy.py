@@ -121,6 +121,7 @@ def peers():
 
         if (WORK / "results" / peer).exists():
             measure(f"from {peer}", init=lambda clip, peer=peer: table(peer, clip), mode="offline")
+        if peer == "dlib":  # the worst of them
             measure(f"from {peer}, 1 in 30", init=sparse, mode="offline")
 
 

@@ -53,7 +53,7 @@ def draw_faces(
                 _SHIFT,
             )
         corner = np.nanmin(face.points, 0) - (0, 0.25 * size)
-        label, scale = f"{face.name or face.id} {face.confidence:.2f}", max(0.35, size / 260)
+        label, scale = f"{face.name or face.id}: {face.confidence:.0%}", max(0.35, size / 260)
         place = np.maximum(corner, (0, 30 * scale)).astype(int).tolist()
         cv2.putText(
             canvas, label, place, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, thickness, cv2.LINE_AA
