@@ -20,7 +20,7 @@ from pd2t_ros.io.messages import header_message, image_message
 from pd2t_ros.msg import Faces
 from pd2t_ros.nodes.builder import build
 
-PATIENCE = int(os.environ.get("PAT", 90))  # seconds; a first run compiles the inner loops
+PATIENCE = 90  # seconds; a first run compiles the inner loops
 
 
 def launched(file, arguments):

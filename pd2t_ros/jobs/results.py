@@ -82,13 +82,13 @@ class Results:
 
     def _start(self) -> None:
         outputs, markup = self._outputs, self._markup
-        self._note(finished=False)
 
         def add(writer: Writer) -> None:
             self._writers.append(self._open.enter_context(closing(writer)))
 
         if outputs.show:
             add(Window(markup.outline))
+        self._note(finished=False)
         if outputs.csv:
             add(CsvWriter(outputs.csv, markup.points))
         if outputs.coco:
@@ -109,7 +109,7 @@ class Results:
     def _note(self, finished: bool) -> None:
         text = json.dumps(self._record | {"finished": finished, "frames": self.frames}, indent=1)
         for path in self._outputs.paths:
-            if not (path.is_char_device() or path.is_fifo()):
+            if not (path.parent == Path("/dev") or path.is_fifo()):
                 write_atomically(record_path(path), text.encode())
 
 

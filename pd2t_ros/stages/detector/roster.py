@@ -48,7 +48,7 @@ class Roster:
                 del self.subjects[track.subject]
         for stale in self._inquiries.keys() - {(each.number, each.subject) for each in lap.tracks}:
             del self._inquiries[stale]
-        for track in lap.tracks:
+        for track in list(lap.tracks):  # giving an id drops the track that coasted with it
             if track.subject not in self.subjects:
                 track.subject = None
             elif track.accepted and track.subject is not None:
@@ -56,7 +56,7 @@ class Roster:
                 if subject.rivals and subject.frames % _RETRIAL == 0:
                     self._reconsider(track, subject, lap)
                 self._watch(track, self.subjects[track.subject], lap)
-        for track in lap.tracks:
+        for track in list(lap.tracks):
             if track.subject is None and track.accepted:
                 self._identify(track, lap)
         if self.settings.mode != "offline":
