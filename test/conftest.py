@@ -7,6 +7,7 @@ from hypothesis import settings
 from pd2t_ros.process import use_one_thread
 
 use_one_thread()
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # All ROS traffic stays on this machine, and away from a robot's usual domain.
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"

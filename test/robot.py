@@ -64,7 +64,8 @@ class Robot:
         self.faces, self.camera, self.frames = self.listen(Faces, "faces"), None, 0
 
     def launch(self, file="pd2t", without=(), parameters=(), **arguments):
-        arguments = {"namespace": self.namespace} | arguments
+        # A busy machine must not time a lap out, unless a test is about that.
+        arguments = {"namespace": self.namespace, "lap_timeout": 60} | arguments
         extra = [word for each in parameters for word in ("-p", each)]
         for name, words, environment in launched(ROOT / f"launch/{file}.launch.yaml", arguments):
             if name not in without:

@@ -81,7 +81,7 @@ def test_pd2t_run_gives_the_trackers_ids_as_people_come_and_go(tmp_path):
 
 
 def test_any_node_can_be_killed_and_no_stranger_gets_an_old_id(ros):
-    ros.launch()
+    ros.launch(lap_timeout=0.25)
     ros.connect()
     owners = {}
     for turn, name in enumerate([None, *STAGES]):
@@ -114,11 +114,14 @@ def test_someone_elses_localiser_stands_in_and_its_nonsense_harms_nobody(ros):
         out.publish(lap)
 
     ros.node.create_subscription(Lap, "laps/detected", localise, 1)
-    ros.launch(without=["localiser"], parameters=["mode:=generic", "smoothing:=0"])
+    ros.launch(
+        without=["localiser"], lap_timeout=0.25, parameters=["mode:=generic", "smoothing:=0"]
+    )
     ros.connect()
-    for answer[0] in (truth * np.nan, truth[:5], truth * 1e30):
+    answer[0] = truth * np.nan
+    ros.film(image, lambda: "dropped a lap: points holds NaN" in ros.log)
+    for answer[0] in (truth[:5], truth * 1e30):
         ros.film(image, lambda start=ros.frames: ros.frames > start + 12)
-    assert "dropped a lap: points holds NaN" in ros.log
     answer[0] = truth
     ros.film(image, lambda: ros.faces and ros.faces[-1].faces)
     assert error(faces_of(ros.faces[-1])[0].points, truth) < 1e-4
@@ -158,7 +161,7 @@ def test_lifecycle_parameters_diagnostics_and_the_overlay(ros):
         parameters = [Parameter("min_confidence", value=value).to_parameter_msg()]
         return ros.call(SetParameters, "evaluator/set_parameters", parameters=parameters).results[0]
 
-    ros.launch(composed="true")
+    ros.launch(composed="true", lap_timeout=0.25)
     ros.connect()
     overlays, reports = ros.listen(Image, "overlay"), ros.listen(DiagnosticArray, "/diagnostics")
 

@@ -4,19 +4,21 @@ import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.models.manifest import NetworkEntry
 
 _CUDA = "CUDAExecutionProvider"
-onnxruntime.disable_telemetry_events()
 
 
 class Session:
     """One network. `field` is its name in the manifest, for errors."""
 
     def __init__(self, path: Path, field: str, device: str) -> None:
+        # Without this, importing it stores a device id, for its maker's telemetry.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
         if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
             raise InputError(
                 "device is cuda, but this ONNX Runtime has no CUDA; uninstall onnxruntime and "
