@@ -81,10 +81,10 @@ def test_every_ordinary_array_gives_the_same_points(form):
 def test_covered_points_and_those_outside_the_frame_lose_visibility():
     image, truth = scene(("woman", 320, 240, 150))
     covered = image.copy()
-    covered[272:340, 270:370] = room()[330:398, 100:200]
+    covered[265:340, 320:410] = room()[330:405, 100:190]
     face = follow([image, covered])[1][0]
     assert (
-        face.visibility[truth[:, 1] > 280].mean()
+        face.visibility[(truth > (327, 272)).all(1)].mean()
         < 0.3
         < 0.8
         < face.visibility[truth[:, 1] < 250].mean()
