@@ -14,8 +14,8 @@ from pd2t_ros.io.pixels import as_frame
 from pd2t_ros.maths.boxes import box_of
 from pd2t_ros.maths.threads import one_thread
 from pd2t_ros.models.folder import Model
-from pd2t_ros.settings import MOST_FACES, Settings, settings_of
-from pd2t_ros.stages.box_tracker import BoxTracker
+from pd2t_ros.settings import Settings, settings_of
+from pd2t_ros.stages.box_tracker import BoxTracker, queue_start
 from pd2t_ros.stages.detector import Detector
 from pd2t_ros.stages.evaluator import Evaluator
 from pd2t_ros.stages.lap import Lap, Start
@@ -80,9 +80,7 @@ class Tracker:
 
     def start(self, x: float, y: float, width: float, height: float) -> None:
         """On the next frame, look for a face in the box whose top-left corner is x, y."""
-        if len(self._starts) >= MOST_FACES:
-            raise InputError(f"{MOST_FACES} boxes are waiting for an image already")
-        self._starts.append(Start(box_of(x, y, width, height)))
+        queue_start(self._starts, box_of(x, y, width, height))
 
     def configure(self, **changes: Any) -> None:
         """Change live settings between frames."""

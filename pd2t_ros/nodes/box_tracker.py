@@ -16,8 +16,8 @@ from pd2t_ros.nodes.health import Health
 from pd2t_ros.nodes.laps import PROBE, Parcel
 from pd2t_ros.nodes.ring import RING, RingNode
 from pd2t_ros.nodes.services import serve
-from pd2t_ros.settings import MOST_FACES, Settings
-from pd2t_ros.stages.box_tracker import BoxTracker
+from pd2t_ros.settings import Settings
+from pd2t_ros.stages.box_tracker import BoxTracker, queue_start
 from pd2t_ros.stages.lap import Lap, Start
 
 _PROBE_GAP, _TICK = 0.05, 0.5  # seconds
@@ -137,9 +137,7 @@ class BoxTrackerNode(RingNode):
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
 
     def _start_track(self, request: Any, response: Any) -> None:
-        if len(self._starts) >= MOST_FACES:
-            raise InputError(f"{MOST_FACES} boxes are waiting for an image already")
         box = box_of(request.x, request.y, request.width, request.height)
         if self._finished:
             box.check_meets(self._finished.width, self._finished.height)
-        self._starts.append(Start(box))
+        queue_start(self._starts, box)

@@ -8,7 +8,7 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.correlation import CorrelationFilter
-from pd2t_ros.settings import MOST_PIXELS, Settings
+from pd2t_ros.settings import MOST_FACES, MOST_PIXELS, Settings
 from pd2t_ros.stages.lap import Lap, Start, Track, view_round
 
 _FIRST_INTERVAL = 1 / 30
@@ -88,6 +88,13 @@ class BoxTracker:
         elapsed = max(round(elapsed, 4), 1e-4)
         self._interval = min(elapsed, 0.2)
         return elapsed
+
+
+def queue_start(starts: list[Start], box: Box) -> None:
+    """Add a user's box to those that wait for the next image."""
+    if len(starts) >= MOST_FACES:
+        raise InputError(f"{MOST_FACES} boxes are waiting for an image already")
+    starts.append(Start(box))
 
 
 def check_image(image: np.ndarray) -> None:

@@ -15,11 +15,9 @@ from pd2t_ros.stages.lap import Lap, Lesson, Track
 from pd2t_ros.stages.method import method_of
 
 _STRANGER = 0.03  # a track's own subject is never less like it than this
-_GRADUAL = 0.35
-_PROBATION, _RETRIAL = (
-    90,
-    4,
-)  # frames for which a new id may still give way to an old, and how often
+_GRADUAL = 0.35  # the least cosine between one check of a face and the next
+_PROBATION = 90  # frames for which a new id may still give way to an old one
+_RETRIAL = 4  # frames between those checks
 _UNLEARNED_LIFETIME = 3.0  # seconds; such a subject only tells the search what size to look for
 _PICTORIAL_GAP = 2  # lessons; finding someone takes fewer than fitting them
 _CROWDED = 1.0  # boxes this near may swap faces
