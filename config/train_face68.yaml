@@ -35,6 +35,8 @@ markup:
   openings: [[37, 41], [38, 40], [43, 47], [44, 46], [61, 67], [62, 66], [63, 65]]
   # The sellion, and an adult's usual distance between the outer corners of the eyes.
   head: {origin: 27, span: [36, 45], metres: 0.09}
+  # Recognition networks align a face by its eyes, the tip of its nose and its mouth's corners.
+  five_points: [[36, 39], [42, 45], [30], [48], [54]]
 
 data:
   labelled: ["stills/train/*/*.jpg"]
@@ -76,3 +78,12 @@ relief: {depth: 0.77, nod: 3.0}
 newcomer_odds: 50
 
 steps: {localiser: 47000, detector: 12000, evaluator: 9000}
+
+embedder:
+  teacher: peers/intel/face-reidentification-retail-0095.xml
+  faces:
+    - {pictures: [fair_face/train], share: 0.7}
+    - {pictures: [cfp-dataset/Data/Images], share: 0.15, person_folder: 2}
+    - {pictures: [bazy], share: 0.03, person_folder: 1}
+    - {pictures: [faces/wider, faces/genki, faces/masks, stills/train], share: 0.12}
+  steps: 18000

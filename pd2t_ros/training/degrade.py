@@ -13,25 +13,25 @@ def to_grey(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.transform(image, rng.dirichlet((0.5, 0.7, 1.5))[None])
 
 
-def degrade(grey: np.ndarray, rng: np.random.Generator, blur: float = 1.0) -> np.ndarray:
-    """Return a uint8 picture; `blur` scales every blur, for faces smaller than a localiser's."""
+def degrade(picture: np.ndarray, rng: np.random.Generator, blur: float = 1.0) -> np.ndarray:
+    """Return a uint8 picture, grey or BGR; `blur` scales every blur, for faces smaller than a localiser's."""
     curve = 255 * _LEVELS ** np.float32(np.exp(rng.normal(0, 0.3)))
-    image = cv2.LUT(grey, curve)
+    image = cv2.LUT(picture, curve)
     if rng.random() < 0.3:
         return image.round().astype(np.uint8)
     if rng.random() < 0.55:
-        image *= _shadow(image.shape, rng)
+        image.T[:] *= _shadow(image.shape[:2], rng).T
     image = _blurred(image, rng, blur)
     if rng.random() < 0.6:
         image = image * np.float32(np.exp(rng.uniform(-1.9, 0.4))) + np.float32(rng.uniform(0, 12))
     if rng.random() < 0.6:
         noise = rng.standard_normal(image.shape, np.float32) * np.float32(rng.uniform(0, 6))
         image += cv2.GaussianBlur(noise, (3, 3), rng.uniform(0.2, 0.9))
-    grey = np.clip(image, 0, 255).round().astype(np.uint8)
+    picture = np.clip(image, 0, 255).round().astype(np.uint8)
     if rng.random() < 0.35:
-        encoded = cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))))
-        return np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_GRAYSCALE))
-    return grey
+        encoded = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))))
+        return np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_UNCHANGED))
+    return picture
 
 
 def _shadow(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -57,7 +57,7 @@ def _blurred(image: np.ndarray, rng: np.random.Generator, blur: float) -> np.nda
         np.add.at(kernel, (rows, columns), 1 / 16)
         return cv2.filter2D(image, -1, kernel)
     if kind < 0.55:
-        size = np.array(image.shape[::-1])
+        size = np.array(image.shape[1::-1])
         small = (size * (1 - blur * rng.uniform(0.3, 0.7))).astype(int).tolist()
         return cv2.resize(cv2.resize(image, small, interpolation=cv2.INTER_AREA), size.tolist())
     return image

@@ -19,7 +19,7 @@ def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) ->
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
 
 
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+def layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
     return nn.Sequential(*_convolution(inputs, outputs, stride, kernel), nn.ReLU(inplace=True))
 
 
@@ -27,7 +27,7 @@ def _standardised(grey: Tensor) -> Tensor:
     return functional.instance_norm(grey, eps=4.0)
 
 
-class _Body(nn.Sequential):
+class Body(nn.Sequential):
     """Layers that need little precision while they train."""
 
     def forward(self, features: Tensor) -> Tensor:
@@ -37,10 +37,10 @@ class _Body(nn.Sequential):
             return cast(Tensor, super().forward(features).float())
 
 
-class _Residual(nn.Module):
+class Residual(nn.Module):
     def __init__(self, channels: int, depth: int = 1) -> None:
         super().__init__()
-        layers = [_layer(channels, channels) for _ in range(depth - 1)]
+        layers = [layer(channels, channels) for _ in range(depth - 1)]
         self.branch = nn.Sequential(*layers, _convolution(channels, channels))
 
     def forward(self, features: Tensor) -> Tensor:
@@ -57,10 +57,10 @@ class LocaliserNet(nn.Module):
         count, local = len(upright), 16
         centred = upright - (upright.min(0) + upright.max(0)) / 2
         self.register_buffer("upright", torch.tensor(2 * centred / LOCALISER_MARGIN).float())
-        self.fine = _Body(_layer(1, 16, 2, 4), _layer(16, 32, 2))
-        self.middle = _Body(_layer(32, 48, 2), _Residual(48, 2))
+        self.fine = Body(layer(1, 16, 2, 4), layer(16, 32, 2))
+        self.middle = Body(layer(32, 48, 2), Residual(48, 2))
         self.coarse = nn.Sequential(
-            _Body(_layer(48, 80, 2), _Residual(80, 2), _layer(80, 128, 2), _Residual(128)),
+            Body(layer(48, 80, 2), Residual(80, 2), layer(80, 128, 2), Residual(128)),
             nn.Flatten(),
             nn.Linear(128 * 9, 192, bias=False),
             nn.BatchNorm1d(192),
@@ -110,8 +110,8 @@ class DetectorNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = _Body(
-            _layer(1, 16, 4, 6), _layer(16, 16), _layer(16, 32, 2), _layer(32, 32), _Residual(32)
+        self.body = Body(
+            layer(1, 16, 4, 6), layer(16, 16), layer(16, 32, 2), layer(32, 32), Residual(32)
         )
         self.head = nn.Conv2d(32, 6, 1)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, 1, 0]))
@@ -127,12 +127,12 @@ class EvaluatorNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = _Body(
-            _layer(2, 16, 2, 4),
-            _layer(16, 24, 2),
-            _layer(24, 48, 2),
-            _Residual(48),
-            _layer(48, 64, 2),
+        self.body = Body(
+            layer(2, 16, 2, 4),
+            layer(16, 24, 2),
+            layer(24, 48, 2),
+            Residual(48),
+            layer(48, 64, 2),
             nn.Flatten(),
             nn.Linear(64 * 9, 64, bias=False),
             nn.BatchNorm1d(64),

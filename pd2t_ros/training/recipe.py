@@ -52,6 +52,20 @@ class Steps:
 
 
 @dataclass(frozen=True)
+class FaceSet:
+    pictures: list[str]
+    share: float = 1.0  # of the faces that training draws
+    person_folder: int = 0  # 1 if a picture's folder names its person, 2 if the one above does
+
+
+@dataclass(frozen=True)
+class EmbedderRecipe:
+    teacher: str  # the .xml of Intel's face-reidentification-retail-0095
+    faces: list[FaceSet]
+    steps: int = 20000
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     markup: Markup
@@ -63,6 +77,7 @@ class Recipe:
     augmentation: Augmentation = field(default_factory=Augmentation)
     relief: Relief = field(default_factory=Relief)
     steps: Steps = field(default_factory=Steps)
+    embedder: EmbedderRecipe | None = None
 
 
 def find_files(root: Path, patterns: list[str]) -> list[Path]:

@@ -54,6 +54,7 @@ markup:
     origin: 27
     span: [36, 45]
     metres: 0.09
+  five_points: [[36, 39], [42, 45], [30], [48], [54]]
 detector: {file: detector.onnx, size: 176, channels: 1, axes: nchw, scale: 1.0, offset: 0.0, output: grid,
   units: pixels, smallest: 19.0, largest: 38.0, threshold: 0.35}
 localiser: {file: localiser.onnx, size: 96, channels: 1, axes: nchw, scale: 1.0, offset: 0.0, margin: 1.3,

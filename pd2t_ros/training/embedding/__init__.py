@@ -1,0 +1,1 @@
+"""Distils a small recognition network from a larger one."""
