@@ -9,9 +9,9 @@ import numpy as np
 from common import CLIPS, DATA, PD2T, PEERS, REFEREE, SUITES, WORK, output, prepare, run_chosen
 
 from pd2t_ros import Tracker, track_recording
-from pd2t_ros.io.frames import Part
-from pd2t_ros.io.sources import open_source
-from pd2t_ros.io.table import CsvWriter
+from pd2t_ros.formats.table import CsvWriter
+from pd2t_ros.sources.frames import Part
+from pd2t_ros.sources.recordings import open_source
 
 
 def clips(suites=SUITES):

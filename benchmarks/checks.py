@@ -11,13 +11,13 @@ from scipy.spatial.transform import Rotation
 from sklearn.metrics import roc_auc_score
 
 from pd2t_ros import Camera, Tracker
-from pd2t_ros.io.frames import Part
-from pd2t_ros.io.pts import read_pts
-from pd2t_ros.io.sources import open_source
+from pd2t_ros.formats.pts import read_pts
 from pd2t_ros.maths.boxes import Box, as_complex, as_points, box_around, diagonal
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.fits import plain_fit
 from pd2t_ros.models.folder import Model
+from pd2t_ros.sources.frames import Part
+from pd2t_ros.sources.recordings import open_source
 from pd2t_ros.stages.lap import view_round
 from pd2t_ros.stages.refiner.head import head_model
 
@@ -66,9 +66,9 @@ def detector():
 
 
 def visibility():
-    rng, covered, doubts = np.random.default_rng(0), [], []
+    rng, covered, hidden = np.random.default_rng(0), [], []
     for grey, truth in stills():
-        box, mask = box_around(truth, MODEL.upright), np.zeros_like(grey)
+        box, mask = box_around(truth, MODEL.mean_shape), np.zeros_like(grey)
         shape = (
             truth[rng.integers(68)].tolist(),
             (box.size * rng.uniform(0.3, 0.7, 2)).tolist(),
@@ -79,8 +79,8 @@ def visibility():
             cv2.resize(cv2.imread(str(rng.choice(BACKGROUNDS)), 0), grey.shape[::-1]), mask, grey
         )
         covered += list(mask[tuple(truth.round().astype(int).clip(0, len(mask) - 1).T[::-1])])
-        doubts += list(1 - MODEL.locator.locate([View(grey)], [box])[0].visibility)
-    print(f"ROC area, covered against clear points: {roc_auc_score(covered, doubts):.3f}")
+        hidden += list(1 - MODEL.locator.locate([View(grey)], [box])[0].visibility)
+    print(f"ROC area, covered against clear points: {roc_auc_score(covered, hidden):.3f}")
 
 
 def true_against_perturbed(scorer):
@@ -95,7 +95,7 @@ def true_against_perturbed(scorer):
             )
             wrong = as_points((as_complex(truth) - centre) * turn + centre + shift)
         scores = scorer.score(
-            [View(grey)] * 2, [plain_fit(each, MODEL.upright) for each in (truth, wrong)]
+            [View(grey)] * 2, [plain_fit(each, MODEL.mean_shape) for each in (truth, wrong)]
         )
         right += [scores[0] >= 0.5, scores[1] < 0.5]
     return np.mean(right)
@@ -110,7 +110,7 @@ def evaluator():
     for clip in (clip for suite in SUITES for clip in sorted((CLIPS / suite).iterdir())):
         for frame in open_source(clip / "vid.mp4", Part()).frames():
             if frame.number % 3 == 0 and (label := clip / f"annot/{frame.number:06}.pts").exists():
-                x, y, size, roll = box_around(truth := read_pts(label), MODEL.upright)
+                x, y, size, roll = box_around(truth := read_pts(label), MODEL.mean_shape)
                 # Tracking itself gives too few failures to count, so a third of the boxes are poor.
                 jolt = rng.normal(0, rng.choice([0.03, 0.03, 0.25]), 4)
                 box = Box(

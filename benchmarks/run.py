@@ -14,8 +14,8 @@ from crowds import people, picture
 from time_nodes import nodes, restarts
 
 from pd2t_ros import Tracker
-from pd2t_ros.io.frames import Part
-from pd2t_ros.io.sources import open_source
+from pd2t_ros.sources.frames import Part
+from pd2t_ros.sources.recordings import open_source
 
 # A child's peak memory starts from its parent's, so a small parent measures it.
 METER = """import os, sys

@@ -40,7 +40,7 @@ def usage(ros):
 
 def latency(ros, kind, topic, images):
     """Median milliseconds at 30 Hz, and the frames that got no answer."""
-    from pd2t_ros.io.messages import header_message, image_message
+    from pd2t_ros.formats.messages import header_message, image_message
     from pd2t_ros.nodes.builder import build
 
     sent, heard = {}, {}

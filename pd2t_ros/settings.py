@@ -6,9 +6,9 @@ from typing import Any, Literal, TypeVar, cast, get_args
 
 from pd2t_ros.documents import convert
 from pd2t_ros.errors import InputError
+from pd2t_ros.limits import MOST_FACES
 
 T = TypeVar("T")
-MOST_PIXELS, MOST_FACES = 64_000_000, 64
 
 
 def setting(

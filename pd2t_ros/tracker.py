@@ -9,12 +9,12 @@ import numpy as np
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.people import load_person, save_person
-from pd2t_ros.io.pixels import as_frame
+from pd2t_ros.formats.people import load_person, save_person
 from pd2t_ros.maths.boxes import box_of
 from pd2t_ros.maths.threads import one_thread
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings, settings_of
+from pd2t_ros.sources.pixels import as_frame
 from pd2t_ros.stages.box_tracker import BoxTracker, queue_start
 from pd2t_ros.stages.detector import Detector
 from pd2t_ros.stages.evaluator import Evaluator

@@ -5,9 +5,9 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from pd2t_ros.io.bag_writer import BagBuilder
-from pd2t_ros.io.message_types import typestore
-from pd2t_ros.io.messages import header_message, image_message
+from pd2t_ros.formats.bag_writer import BagBuilder
+from pd2t_ros.formats.messages import header_message, image_message
+from pd2t_ros.sources.message_types import typestore
 
 EPOCH = 1_700_000_000 * 10**9
 ENCODINGS = [

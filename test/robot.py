@@ -16,7 +16,7 @@ from rclpy.qos import QoSProfile
 from scenes import ROOT
 from sensor_msgs.msg import Image
 
-from pd2t_ros.io.messages import header_message, image_message
+from pd2t_ros.formats.messages import header_message, image_message
 from pd2t_ros.msg import Faces
 from pd2t_ros.nodes.builder import build
 

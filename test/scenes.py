@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.datasets import load_sample_image
 
 from pd2t_ros.cli.run import sample_video
-from pd2t_ros.io.frames import Frame, Part
-from pd2t_ros.io.sources import open_source
-from pd2t_ros.io.table import read_table
-from pd2t_ros.io.video import VideoWriter
+from pd2t_ros.formats.table import read_table
+from pd2t_ros.formats.video import VideoWriter
 from pd2t_ros.maths.boxes import diagonal, transform
+from pd2t_ros.sources.frames import Frame, Part
+from pd2t_ros.sources.recordings import open_source
 
 DATA = Path(__file__).parent / "data"
 ROOT = DATA.parents[1]
@@ -99,4 +99,4 @@ def blank_frame(number):
 
 
 def points_in(table):
-    return np.array([mark.points for mark in read_table(Path(table))])
+    return np.array([annotation.points for annotation in read_table(Path(table))])

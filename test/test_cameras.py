@@ -14,7 +14,7 @@ from rclpy.qos import ReliabilityPolicy
 from scenes import carphone, error, scene
 from sensor_msgs.msg import CompressedImage, Image
 
-from pd2t_ros.io.messages import faces_of
+from pd2t_ros.formats.messages import faces_of
 from pd2t_ros.nodes.builder import build
 
 IMAGE, TRUTH = scene(("woman", 160, 120, 100), size=(320, 240))

@@ -9,8 +9,8 @@ from bags import write_bag
 from scenes import DATA, VIDEO, blank_frame, carphone, person
 
 from pd2t_ros import Face
-from pd2t_ros.io.pts import write_pts
-from pd2t_ros.io.table import CsvWriter
+from pd2t_ros.formats.pts import write_pts
+from pd2t_ros.formats.table import CsvWriter
 from pd2t_ros.maths.boxes import Box, diagonal
 
 TRUTH = person("woman")[1]

@@ -10,20 +10,20 @@ from numpy.testing import assert_allclose
 from scenes import blank_frame
 
 from pd2t_ros import Face, InputError
-from pd2t_ros.io.labels import read_marks
-from pd2t_ros.io.table import CsvWriter
+from pd2t_ros.formats.labels import read_annotations
+from pd2t_ros.formats.table import CsvWriter
 from pd2t_ros.maths.boxes import Box
 
 POINTS = [[1.5, 2], [3, 4.25], [5, 6]]
 TABLE = "frame,face_id,success,x_0,x_1,x_2,y_0,y_1,y_2\n1,,0,,,,,,\n2,7,1,1.5,3,5,2,4.25,6\n"
 PTS = "version: 1\nn_points: 3\n{\n2.5 3\n4 5.25\n6 7\n}\n"
-COCO = '{"images": [{"id": 4, "file_name": "2.png"}], "annotations": [{"image_id": 4, "keypoints": [2, 2.5, 2, 3.5, 4.75, 1, 5.5, 6.5, 2]}]}'  # noqa: E501
+COCO = '{"images": [{"id": 4, "file_name": "2.png"}], "annotations": [{"image_id": 4, "keypoints": [2, 2.5, 2, 3.5, 4.75, 1, 5.5, 6.5, 2]}]}'
 FILES = {"a.csv": TABLE, "2.pts": PTS, "a.json": COCO}
 
 
 def read(folder, name, text):
     (folder / name).write_bytes(text.encode())
-    return read_marks(folder / name)
+    return read_annotations(folder / name)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "2.pts"])
@@ -39,8 +39,8 @@ def read(folder, name, text):
     ],
 )
 def test_files_read_the_same_however_they_were_saved(tmp_path, name, saved):
-    (mark,) = read(tmp_path, name, saved(FILES[name]))
-    assert mark.frame == 2 and mark.points.tolist() == POINTS
+    (annotation,) = read(tmp_path, name, saved(FILES[name]))
+    assert annotation.frame == 2 and annotation.points.tolist() == POINTS
 
 
 def test_openface_pixels_win_over_its_millimetres(tmp_path):
@@ -76,7 +76,8 @@ def test_any_damage_gives_points_or_a_refusal(tmp_path_factory, name, at, cut, p
     text = FILES[name][:at] + put + FILES[name][at + cut :]
     with suppress(InputError):
         assert not any(
-            np.isinf(mark.points).any() for mark in read(tmp_path_factory.getbasetemp(), name, text)
+            np.isinf(annotation.points).any()
+            for annotation in read(tmp_path_factory.getbasetemp(), name, text)
         )
 
 
@@ -84,9 +85,9 @@ def test_labels_go_round_every_format_with_an_absent_point(pd2t):
     Path("a.csv").write_text(TABLE.replace(",3,", ",,"))
     for source, target in (("a.csv", "b.json"), ("b.json", "c"), ("c", "d.csv")):
         assert pd2t("convert", source, target) == (0, "")
-    (mark,) = read_marks(Path("d.csv"))
-    assert (mark.frame, mark.id) == (2, 7)
-    assert_allclose(mark.points, [POINTS[0], [np.nan, np.nan], POINTS[2]])
+    (annotation,) = read_annotations(Path("d.csv"))
+    assert (annotation.frame, annotation.id) == (2, 7)
+    assert_allclose(annotation.points, [POINTS[0], [np.nan, np.nan], POINTS[2]])
 
 
 def test_a_name_is_no_formula_in_a_spreadsheet(tmp_path):

@@ -18,7 +18,7 @@ from pd2t_ros.maths.ridge import Ridge
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.tree import best_placement, distance_transform, learn_springs
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import Sample, plain_fit
+from pd2t_ros.models.fits import Portrait, plain_fit
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.pictorial import Pictorial
 
@@ -74,8 +74,8 @@ def test_incremental_ridge_equals_batch_also_in_a_new_basis(rng, sizes):
 
 def test_the_pictorial_model_learns_the_same_one_by_one_as_at_once():
     model, (image, points), rng = Model("face68"), person("woman"), np.random.default_rng(0)
-    fits = [plain_fit(points + rng.normal(0, 3, points.shape), model.upright) for _ in range(6)]
-    samples = [Sample.cut(View(image[..., 1].copy()), fit) for fit in fits]
+    fits = [plain_fit(points + rng.normal(0, 3, points.shape), model.mean_shape) for _ in range(6)]
+    samples = [Portrait.cut(View(image[..., 1].copy()), fit) for fit in fits]
     one_by_one, at_once = (Pictorial(model.parts, model.texture, 100) for _ in range(2))
     for each in (one_by_one, at_once):  # the update is exact only at full rank
         each.appearance = Subspace.empty(each.appearance.mean.shape, 32, np.float64)

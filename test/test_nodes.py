@@ -20,8 +20,8 @@ from scenes import DATA, VIDEO, carphone, error, room, scene, write_video
 from sensor_msgs.msg import Image
 
 from pd2t_ros import track_recording
-from pd2t_ros.io.messages import faces_of
-from pd2t_ros.io.table import read_table
+from pd2t_ros.formats.messages import faces_of
+from pd2t_ros.formats.table import read_table
 from pd2t_ros.msg import Box, Faces, Lap, Track
 from pd2t_ros.nodes.main import STAGES
 
@@ -29,12 +29,16 @@ FACE, SIZE = carphone()[0].image, (400, 240)
 
 
 def assert_as_tracker(recording, table):
-    marks, frames = read_table(table), list(track_recording(recording))
-    assert marks.times[0].tolist() == [frame.number for frame, _ in frames] and len(marks)
+    annotations, frames = read_table(table), list(track_recording(recording))
+    assert annotations.times[0].tolist() == [frame.number for frame, _ in frames] and len(
+        annotations
+    )
     for frame, faces in frames:
-        assert [mark.id for mark in marks.at(frame.number)] == [face.id for face in faces]
+        assert [annotation.id for annotation in annotations.at(frame.number)] == [
+            face.id for face in faces
+        ]
         assert_allclose(
-            [mark.points for mark in marks.at(frame.number)],
+            [annotation.points for annotation in annotations.at(frame.number)],
             [face.points for face in faces],
             atol=0.01,
         )

@@ -8,7 +8,7 @@ from scenes import error, points_in, scene, stroll, write_video
 
 from pd2t_ros import track_recording
 from pd2t_ros.evaluation.metrics import auc
-from pd2t_ros.io.pts import write_pts
+from pd2t_ros.formats.pts import write_pts
 
 
 @pytest.fixture(scope="module")

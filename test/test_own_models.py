@@ -12,7 +12,7 @@ import pytest
 from scenes import ROOT, error, room
 
 from pd2t_ros import InputError, Tracker
-from pd2t_ros.io.pts import write_pts
+from pd2t_ros.formats.pts import write_pts
 from pd2t_ros.maths.boxes import Box
 
 KITE = np.array([[0, -0.5], [0.4, -0.1], [0, 0.5], [-0.4, -0.1], [0, -0.1]])

@@ -10,9 +10,9 @@ from PIL import Image
 from scenes import room
 
 from pd2t_ros import InputError
-from pd2t_ros.io.bag_writer import BagBuilder
-from pd2t_ros.io.pictures import read_picture
-from pd2t_ros.io.pixels import decode_message
+from pd2t_ros.formats.bag_writer import BagBuilder
+from pd2t_ros.sources.pictures import read_picture
+from pd2t_ros.sources.pixels import decode_message
 
 BUILD, IMAGE = BagBuilder(), room(64, 48)
 # Debian's cv_bridge runs on the system's Python, with the system's NumPy.
@@ -21,7 +21,7 @@ import sys, types, cv_bridge
 name, step, big = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 message = types.SimpleNamespace(encoding=name, step=step, is_bigendian=big, width=64, height=48, data=sys.stdin.buffer.read())
 sys.stdout.buffer.write(cv_bridge.CvBridge().imgmsg_to_cv2(message, "bgr8").tobytes())
-"""  # noqa: E501
+"""
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from pd2t_ros.io.messages import header_message, image_message
+from pd2t_ros.formats.messages import header_message, image_message
 from pd2t_ros.msg import Target
 from pd2t_ros.nodes.builder import build
 from pd2t_ros.srv import Person, StartTrack

@@ -13,12 +13,12 @@ from rosbags.highlevel import AnyReader
 from scenes import PHOTO, VIDEO, carphone, points_in, room, write_video
 
 from pd2t_ros import Tracker
-from pd2t_ros.io.bag_writer import BagBuilder
-from pd2t_ros.io.frames import Part
-from pd2t_ros.io.labels import read_marks
-from pd2t_ros.io.messages import header_message
-from pd2t_ros.io.sources import open_source
-from pd2t_ros.io.video import VideoWriter
+from pd2t_ros.formats.bag_writer import BagBuilder
+from pd2t_ros.formats.labels import read_annotations
+from pd2t_ros.formats.messages import header_message
+from pd2t_ros.formats.video import VideoWriter
+from pd2t_ros.sources.frames import Part
+from pd2t_ros.sources.recordings import open_source
 
 FRAMES = carphone()[:24]
 
@@ -43,7 +43,9 @@ def test_every_output_holds_the_trackers_points_and_has_its_record(pd2t, expecte
     }
     assert pd2t("track", VIDEO, "--end", 0.79, "--ros4hri", *sum(outputs.items(), ()))[0] == 0
     for name in list(outputs.values())[:-1]:
-        assert_allclose([mark.points for mark in read_marks(Path(name))], expected, atol=0.002)
+        assert_allclose(
+            [annotation.points for annotation in read_annotations(Path(name))], expected, atol=0.002
+        )
         record = json.loads(Path(f"{name}.run.json").read_text())
         assert (
             record["finished"]

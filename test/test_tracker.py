@@ -7,7 +7,7 @@ from scenes import DATA, carphone, error, room, scene, stroll
 
 from pd2t_ros import InputError, Tracker
 from pd2t_ros.evaluation.metrics import auc
-from pd2t_ros.io.table import read_table
+from pd2t_ros.formats.table import read_table
 
 
 def follow(images, **settings):
@@ -24,8 +24,8 @@ def test_real_footage_keeps_its_accuracy(settings):
     found = follow((frame.image for frame in carphone()), **settings)
     assert all([face.id for face in faces] == [0] for faces in found)
     errors = [
-        error(found[mark.frame - 1][0].points, mark.points)
-        for mark in read_table(DATA / "carphone.csv")
+        error(found[annotation.frame - 1][0].points, annotation.points)
+        for annotation in read_table(DATA / "carphone.csv")
     ]
     assert auc(np.array(errors)) > 0.75
 

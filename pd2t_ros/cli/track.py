@@ -67,8 +67,8 @@ def track(
         "field_of_view": field_of_view,
     }
     settings = settings_of(Settings, given_settings(assignments, mode=mode, model=model, **options))
-    from pd2t_ros.io.frames import Part
     from pd2t_ros.jobs.job import Job, Outputs
+    from pd2t_ros.sources.frames import Part
 
     outputs = Outputs(csv, pts, coco, video, bag, to_label, ros4hri, show)
     job = Job(

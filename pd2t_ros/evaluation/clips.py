@@ -12,15 +12,15 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.evaluation import vw300
 from pd2t_ros.evaluation.metrics import LIMIT, mean_length
-from pd2t_ros.io.frames import Part
-from pd2t_ros.io.marks import Mark, Marks
+from pd2t_ros.formats.annotations import Annotation, Annotations
 from pd2t_ros.maths.boxes import diagonal
+from pd2t_ros.sources.frames import Part
 
 _WORST, _APART = 6, 20  # frames kept for the report, and the stretch that gives one at most
 
 
 class Moment(NamedTuple):
-    badness: float  # the error; without labels, the doubt
+    badness: float  # the error; without labels, 1 less the confidence
     frame: int
     claim: np.ndarray | None
     truth: np.ndarray | None
@@ -52,7 +52,7 @@ class Clip:
             self.worst = heapq.nlargest(_WORST, [*others, moment], key=lambda each: each.badness)
 
 
-def score_clip(name: str, claims: Marks, labels: Marks | None, any_face: bool) -> Clip:
+def score_clip(name: str, claims: Annotations, labels: Annotations | None, any_face: bool) -> Clip:
     clip = Clip(name, missing=not claims.frames)
     _describe(clip, claims, pictured=labels is None)
     if labels is not None:
@@ -67,7 +67,7 @@ def score_clip(name: str, claims: Marks, labels: Marks | None, any_face: bool) -
     return clip
 
 
-def _describe(clip: Clip, claims: Marks, pictured: bool) -> None:
+def _describe(clip: Clip, claims: Annotations, pictured: bool) -> None:
     """The figures that need no labels."""
     frames, seconds = claims.times
     clip.ids = len(claims.ids)
@@ -75,27 +75,34 @@ def _describe(clip: Clip, claims: Marks, pictured: bool) -> None:
     gaps = np.diff(seconds)
     gaps = gaps[gaps > 0]
     usual = float(np.median(gaps)) if len(gaps) else np.nan
-    recent: dict[int, list[Mark]] = {}
+    recent: dict[int, list[Annotation]] = {}
     for frame in frames.tolist():
-        marks = claims.at(frame)
-        if marks:
+        annotations = claims.at(frame)
+        if annotations:
             clip.note(tracked_frame=frame)
             clip.tracked_seconds += usual
         before = {id: run for id, run in recent.items() if run[-1].frame == frame - 1}
-        clip.losses += len(recent.keys() - (before.keys() & {mark.id for mark in marks}))
-        recent = {mark.id: [*before.get(mark.id, [])[-2:], mark] for mark in marks}
-        for *earlier, mark in recent.values():
-            clip.note(claim_frame=frame, claim_id=mark.id, confidence=mark.confidence)
-            if len(earlier) == 2 and (size := diagonal(mark.points[~np.isnan(mark.points[:, 0])])):
+        clip.losses += len(
+            recent.keys() - (before.keys() & {annotation.id for annotation in annotations})
+        )
+        recent = {
+            annotation.id: [*before.get(annotation.id, [])[-2:], annotation]
+            for annotation in annotations
+        }
+        for *earlier, annotation in recent.values():
+            clip.note(claim_frame=frame, claim_id=annotation.id, confidence=annotation.confidence)
+            if len(earlier) == 2 and (
+                size := diagonal(annotation.points[~np.isnan(annotation.points[:, 0])])
+            ):
                 clip.note(
-                    shake=mean_length(mark.points - 2 * earlier[1].points + earlier[0].points)
+                    shake=mean_length(annotation.points - 2 * earlier[1].points + earlier[0].points)
                     / size
                 )
-            if pictured and not np.isnan(mark.confidence):
-                clip.consider(Moment(1 - mark.confidence, frame, mark.points, None))
+            if pictured and not np.isnan(annotation.confidence):
+                clip.consider(Moment(1 - annotation.confidence, frame, annotation.points, None))
 
 
-def _compare(clip: Clip, claims: Marks, labels: Marks, any_face: bool) -> None:
+def _compare(clip: Clip, claims: Annotations, labels: Annotations, any_face: bool) -> None:
     """A labelled subject's id is the first one claimed on them, and must last the whole clip."""
     frame_at = _frames_by_stamp(claims, labels)
     subjects: dict[int, int] = {}
@@ -105,16 +112,22 @@ def _compare(clip: Clip, claims: Marks, labels: Marks, any_face: bool) -> None:
         if not (size := diagonal(truth[known])):
             continue
         frame = frame_at.get(labels.stamps[label.frame], 0) if frame_at else label.frame
-        marks = [mark for mark in claims.at(frame) if not np.isnan(mark.points[known]).any()]
+        annotations = [
+            annotation
+            for annotation in claims.at(frame)
+            if not np.isnan(annotation.points[known]).any()
+        ]
         if not any_face:
             own = subjects.get(label.id)
-            marks = [
-                mark
-                for mark in marks
-                if mark.id == own or (own is None and mark.id not in subjects.values())
+            annotations = [
+                annotation
+                for annotation in annotations
+                if annotation.id == own or (own is None and annotation.id not in subjects.values())
             ]
-        errors = [mean_length(mark.points - truth) / size for mark in marks]
-        error, claim = (min(errors), marks[int(np.argmin(errors))]) if marks else (np.inf, None)
+        errors = [mean_length(annotation.points - truth) / size for annotation in annotations]
+        error, claim = (
+            (min(errors), annotations[int(np.argmin(errors))]) if annotations else (np.inf, None)
+        )
         clip.note(label_frame=frame or label.frame, error=error)
         clip.consider(Moment(error, frame, claim.points if claim else None, truth))
         if len(truth) == vw300.POINTS and known.all():
@@ -134,7 +147,7 @@ def _compare(clip: Clip, claims: Marks, labels: Marks, any_face: bool) -> None:
             offsets[label.id] = frame, offset
 
 
-def _frames_by_stamp(claims: Marks, labels: Marks) -> dict[int, int]:
+def _frames_by_stamp(claims: Annotations, labels: Annotations) -> dict[int, int]:
     """Where both come from a bag, stamps pair them; else frame numbers do, and this is empty."""
     frames = {stamp: frame for frame, stamp in claims.stamps.items()}
     if not (

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from pd2t_ros.errors import InputError
 from pd2t_ros.evaluation.clips import Clip, Moment
 from pd2t_ros.evaluation.metrics import LIMIT, auc, ced
-from pd2t_ros.io.overlay import in_colour
-from pd2t_ros.io.sources import open_source
+from pd2t_ros.formats.overlay import in_colour
 from pd2t_ros.maths.boxes import Box
+from pd2t_ros.sources.recordings import open_source
 
 _PIXELS, _MOST_MARKS = 220, 4000
 

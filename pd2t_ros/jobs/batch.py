@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.sources import recordings_under
 from pd2t_ros.jobs.job import Job, Outputs
 from pd2t_ros.jobs.track import run_job
 from pd2t_ros.models.folder import find_folder, is_bundled
+from pd2t_ros.sources.recordings import recordings_under
 
 _SUFFIXES = {"csv": ".csv", "pts": ".pts", "coco": ".json", "video": ".mp4", "bag": ".faces"}
 _LOST = "its worker died each time that it was tried"

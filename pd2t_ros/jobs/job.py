@@ -8,9 +8,9 @@ from typing import Any
 
 from pd2t_ros import __version__
 from pd2t_ros.camera import Camera
-from pd2t_ros.io.frames import Part
 from pd2t_ros.models.folder import digest
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.frames import Part
 
 
 @dataclass(frozen=True)

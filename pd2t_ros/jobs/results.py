@@ -10,15 +10,15 @@ from typing import Protocol
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
 from pd2t_ros.files import check_apart, write_atomically
-from pd2t_ros.io import ros4hri
-from pd2t_ros.io.coco import CocoWriter
-from pd2t_ros.io.doubts import DoubtWriter
-from pd2t_ros.io.frames import Frame
-from pd2t_ros.io.pts import PtsWriter
-from pd2t_ros.io.table import CsvWriter
-from pd2t_ros.io.viewers import OverlayWriter, Window
+from pd2t_ros.formats import ros4hri
+from pd2t_ros.formats.coco import CocoWriter
+from pd2t_ros.formats.pts import PtsWriter
+from pd2t_ros.formats.table import CsvWriter
+from pd2t_ros.formats.to_label import ToLabelWriter
+from pd2t_ros.formats.viewers import OverlayWriter, Window
 from pd2t_ros.jobs.job import Job, read_record, record_path
 from pd2t_ros.models.markup import Markup
+from pd2t_ros.sources.frames import Frame
 
 
 class Writer(Protocol):
@@ -98,9 +98,9 @@ class Results:
         if outputs.pts:
             add(PtsWriter(_cleared(outputs.pts, "face_*")))
         if outputs.to_label:
-            add(DoubtWriter(_cleared(outputs.to_label, "[0-9]*.png")))
+            add(ToLabelWriter(_cleared(outputs.to_label, "[0-9]*.png")))
         if outputs.bag:
-            from pd2t_ros.io.bag_writer import BagWriter
+            from pd2t_ros.formats.bag_writer import BagWriter
 
             if _cleared(outputs.bag, "*.mcap", "metadata.yaml").exists():
                 outputs.bag.rmdir()

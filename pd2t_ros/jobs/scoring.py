@@ -8,12 +8,12 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.evaluation import Clip, Result, category_of, score_clip
 from pd2t_ros.evaluation.results import as_json
 from pd2t_ros.files import write_atomically
-from pd2t_ros.io.frames import Part, files_in, natural_order
-from pd2t_ros.io.labels import read_marks
-from pd2t_ros.io.marks import Marks
-from pd2t_ros.io.pictures import SUFFIXES
-from pd2t_ros.io.sources import VIDEOS, is_bag
+from pd2t_ros.formats.annotations import Annotations
+from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.jobs.job import read_record
+from pd2t_ros.sources.frames import Part, files_in, natural_order
+from pd2t_ros.sources.pictures import SUFFIXES
+from pd2t_ros.sources.recordings import VIDEOS, is_bag
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class Scoring:
             (each for each in (self.recording, named, *beside) if each and each.exists()), None
         )
         pictures = files_in(recording, *SUFFIXES) if recording and recording.is_dir() else []
-        claims = read_marks(path, pictures) if path else Marks(Path(name))
+        claims = read_annotations(path, pictures) if path else Annotations(Path(name))
         clip = score_clip(
             name,
             claims,
-            read_marks(labels, pictures, self.topic) if labels else None,
+            read_annotations(labels, pictures, self.topic) if labels else None,
             self.any_face,
         )
         clip.recording, clip.part = recording, Part(topic=record.get("part", {}).get("topic"))

@@ -7,16 +7,16 @@ from typing import Any
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.frames import Frame, Source, Tracked
-from pd2t_ros.io.labels import read_marks
-from pd2t_ros.io.pictures import LiveCamera, Pictures
-from pd2t_ros.io.sources import open_source
+from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.jobs.job import Job
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Markup
 from pd2t_ros.offline import Labeller, laps_of, track_offline
 from pd2t_ros.settings import Settings, settings_of
+from pd2t_ros.sources.frames import Frame, Source, Tracked
+from pd2t_ros.sources.pictures import LiveCamera, Pictures
+from pd2t_ros.sources.recordings import open_source
 
 Progress = Callable[[int, int | None], None]  # frames read, and about how many will be
 
@@ -45,27 +45,27 @@ def _plan(job: Job, progress: Progress) -> tuple[Markup, Tracked]:
             "--mode offline reads its input twice, so it needs a recording, not a camera"
         )
     frames = _reader(source, job, progress, passes=2 if offline else 1)
-    marks = (
-        read_marks(job.init, source.paths if isinstance(source, Pictures) else ())
+    annotations = (
+        read_annotations(job.init, source.paths if isinstance(source, Pictures) else ())
         if job.init
         else None
     )
-    if marks is not None and not len(marks):
+    if annotations is not None and not len(annotations):
         raise InputError(f"{job.init} holds no landmarks or boxes to start from")
     if settings.model == "none":
-        if not (offline and marks):
+        if not (offline and annotations):
             raise InputError(
                 "--model none learns from labels, so it needs --mode offline and --init"
             )
-        labeller = Labeller(marks, settings)
+        labeller = Labeller(annotations, settings)
         return labeller.markup, labeller.label(frames)
     model = Model(settings.model, settings.device)
-    if marks:
+    if annotations:
         settings = replace(settings, generic_detector=False)
     if offline:
-        return model.markup, track_offline(frames, model, settings, marks)
+        return model.markup, track_offline(frames, model, settings, annotations)
     return model.markup, (
-        (frame, lap.faces) for frame, lap, _ in laps_of(frames(), model, settings, marks)
+        (frame, lap.faces) for frame, lap, _ in laps_of(frames(), model, settings, annotations)
     )
 
 

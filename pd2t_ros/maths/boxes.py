@@ -85,16 +85,16 @@ def as_points(numbers: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(numbers, np.complex128)[..., None].view(np.float64)
 
 
-def box_around(points: np.ndarray, upright: np.ndarray) -> Box:
-    """The tightest square round `points`, rolled as they are against the centred `upright`."""
-    return Box(*_box_around(points, upright))
+def box_around(points: np.ndarray, mean_shape: np.ndarray) -> Box:
+    """The tightest square round `points`, rolled as they are against the centred `mean_shape`."""
+    return Box(*_box_around(points, mean_shape))
 
 
 @kernel
-def _box_around(points: np.ndarray, upright: np.ndarray) -> tuple[float, float, float, float]:
+def _box_around(points: np.ndarray, mean_shape: np.ndarray) -> tuple[float, float, float, float]:
     turn = 1e-12 + 0j
     for index in range(len(points)):
-        turn += complex(upright[index, 0], -upright[index, 1]) * complex(
+        turn += complex(mean_shape[index, 0], -mean_shape[index, 1]) * complex(
             points[index, 0], points[index, 1]
         )
     turn /= abs(turn)

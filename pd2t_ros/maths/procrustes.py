@@ -13,7 +13,7 @@ def align(shapes: np.ndarray, target: np.ndarray) -> np.ndarray:
     return as_points(centred / similarity[..., None])
 
 
-def mean_shape(shapes: np.ndarray) -> np.ndarray:
+def procrustes_mean(shapes: np.ndarray) -> np.ndarray:
     """Generalised Procrustes mean: centred, one unit across, and rolled as the average shape is."""
     centred = shapes - shapes.mean(1, keepdims=True)
     mean = (centred / np.linalg.norm(centred, axis=(1, 2), keepdims=True)).mean(0)
@@ -22,9 +22,9 @@ def mean_shape(shapes: np.ndarray) -> np.ndarray:
     return np.asarray(mean / np.ptp(mean, axis=0).max())
 
 
-def completed(points: np.ndarray, upright: np.ndarray) -> np.ndarray:
+def completed(points: np.ndarray, mean_shape: np.ndarray) -> np.ndarray:
     """Absent points, which are NaN, get the places that the mean shape suggests."""
     present = np.isfinite(points).all(1)
-    design = np.c_[as_complex(upright), np.ones(len(upright))]
+    design = np.c_[as_complex(mean_shape), np.ones(len(mean_shape))]
     guess = design @ np.linalg.lstsq(design[present], as_complex(points[present]), rcond=None)[0]
     return np.where(present[:, None], points, as_points(guess))

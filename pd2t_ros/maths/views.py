@@ -39,7 +39,7 @@ class View:
         return view
 
     def warp(self, centre: complex, pixel: complex, width: int, height: int) -> np.ndarray:
-        """Sample round `centre`; `pixel` is one step along a row, in the frame. Edges repeat."""
+        """Portrait round `centre`; `pixel` is one step along a row, in the frame. Edges repeat."""
         view = self.reduced_for(abs(pixel))
         pixel, centre = pixel / view.step, (centre - complex(view.x, view.y)) / view.step
         corner = centre - complex(width - 1, height - 1) / 2 * pixel

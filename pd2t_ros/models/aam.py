@@ -11,7 +11,7 @@ from pd2t_ros.maths.detail import band_pass
 from pd2t_ros.maths.patches import match, reconstruct, sample_patches, step_shape
 from pd2t_ros.maths.procrustes import align
 from pd2t_ros.maths.subspace import Subspace
-from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Sample
+from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Portrait
 
 _MIDDLE = (PORTRAIT_PIXELS - 1) / 2
 
@@ -69,24 +69,24 @@ class Aam:
     def __init__(self, generic: Subspace, design: AamDesign) -> None:
         """`generic` is the subspace of everyone's shapes, aligned to a mean one unit across."""
         self._generic, self._design = generic, design
-        self._upright, count = generic.mean.reshape(-1, 2), len(generic.mean) // 2
+        self._mean_shape, count = generic.mean.reshape(-1, 2), len(generic.mean) // 2
         self.scales = [
             _Scale(count, side, index, design) for index, side in enumerate(design.sides)
         ]
         self.shapes = Subspace.empty(generic.mean.shape, design.personal_modes, np.float64)
         self._slack = np.full(count, design.slack)
 
-    def learn(self, samples: Sequence[Sample]) -> None:
+    def learn(self, samples: Sequence[Portrait]) -> None:
         pyramids = [self._features(sample.portrait) for sample in samples]
         visibility = np.array([sample.visibility for sample in samples])
         for index, scale in enumerate(self.scales):
             pairs = zip(pyramids, samples, strict=True)
             scale.learn(np.array([scale.patches(f[index], s.points) for f, s in pairs]), visibility)
-        shapes = align(np.array([sample.points for sample in samples]), self._upright)
+        shapes = align(np.array([sample.points for sample in samples]), self._mean_shape)
         self.shapes = self.shapes.increment(shapes.reshape(len(samples), -1), self._design.memory)
         self._build_shape_model()
 
-    def fit(self, sample: Sample, uncertainty: np.ndarray) -> AamFit:
+    def fit(self, sample: Portrait, uncertainty: np.ndarray) -> AamFit:
         """Move the sample's points, each as far as its `uncertainty` in portrait pixels allows."""
         design, features = self._design, self._features(sample.portrait)
         points, trust = sample.points, sample.visibility.astype(np.float64) ** 2

@@ -13,7 +13,7 @@ from pd2t_ros.maths.ridge import Ridge
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.arrays import Arrays
-from pd2t_ros.models.fits import Fit, Sample, plain_fit
+from pd2t_ros.models.fits import Fit, Portrait, plain_fit
 
 # For each level: the face's size in pixels, and the spacing of the 5 x 5 response maps.
 LEVELS = ((32, 2.5), (44, 2.5), (60, 2.2), (80, 1.8))
@@ -67,7 +67,7 @@ def yaw_range(points: np.ndarray, solid: np.ndarray | None) -> int:
 class Cascade:
     def __init__(self, levels: Sequence[Level], shapes: Subspace, solid: np.ndarray | None) -> None:
         self.levels, self.shapes, self._solid = list(levels), shapes, solid
-        self.basis, self._upright = shape_basis(shapes), shapes.mean.reshape(-1, 2)
+        self.basis, self._mean_shape = shape_basis(shapes), shapes.mean.reshape(-1, 2)
         self._rng = np.random.default_rng(0)
 
     def last_levels(self, count: int) -> "Cascade":
@@ -76,7 +76,9 @@ class Cascade:
 
     def fit(self, view: View, points: np.ndarray) -> np.ndarray:
         for level in self.levels:
-            pooled, box, pixels = surroundings(view, box_around(points, self._upright), level.face)
+            pooled, box, pixels = surroundings(
+                view, box_around(points, self._mean_shape), level.face
+            )
             places = box.to_crop(points, pixels)
             maps = response_maps(pooled, places, level.experts, level.spacing)
             regressor = level.regressors[yaw_range(places, self._solid)]
@@ -84,12 +86,12 @@ class Cascade:
             points = box.from_crop(places + level.face * step.reshape(-1, 2), pixels)
         return points
 
-    def adapt(self, sample: Sample, representation: bool, regressors: bool) -> Iterator[None]:
+    def adapt(self, sample: Portrait, representation: bool, regressors: bool) -> Iterator[None]:
         """Learn from a trusted sample, a small piece of the work at each `next`."""
         view, yaw = View(sample.portrait), yaw_range(sample.points, self._solid)
         for index, level in enumerate(self.levels):
             pooled, box, pixels = surroundings(
-                view, box_around(sample.points, self._upright), level.face
+                view, box_around(sample.points, self._mean_shape), level.face
             )
             truth = box.to_crop(sample.points, pixels)
             errors = self._rng.standard_normal((_PERTURBATIONS, len(level.spread))) @ level.spread
@@ -110,7 +112,7 @@ class Cascade:
             yield
             self.levels[index] = level
         if representation:
-            self._adapt_shapes(align(sample.points, self._upright))
+            self._adapt_shapes(align(sample.points, self._mean_shape))
 
     def _adapt_shapes(self, aligned: np.ndarray) -> None:
         self.shapes = self.shapes.increment(aligned.reshape(1, -1), _MEMORY / _PERTURBATIONS)
@@ -130,7 +132,7 @@ class CascadeLocator:
     """The whole cascade as a localiser: the median of a few runs from the mean shape."""
 
     def __init__(self, cascade: Cascade) -> None:
-        self._cascade, self._upright = cascade, cascade.shapes.mean.reshape(-1, 2)
+        self._cascade, self._mean_shape = cascade, cascade.shapes.mean.reshape(-1, 2)
 
     def locate(
         self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False
@@ -138,15 +140,15 @@ class CascadeLocator:
         nudges = ((0.04, 0.03), (-0.04, 0.03), (0.0, -0.05)) if mirror else ((0.0, 0.0),)
         fits = []
         for view, box in zip(views, boxes, strict=True):
-            starts = [box.from_crop(in_box(self._upright) + nudge, 1) for nudge in nudges]
+            starts = [box.from_crop(in_box(self._mean_shape) + nudge, 1) for nudge in nudges]
             points = np.median([self._cascade.fit(view, start) for start in starts], 0)
-            fits.append(plain_fit(points, self._upright))
+            fits.append(plain_fit(points, self._mean_shape))
         return fits
 
 
-def in_box(upright: np.ndarray) -> np.ndarray:
+def in_box(mean_shape: np.ndarray) -> np.ndarray:
     """The mean shape, placed in a box one pixel wide."""
-    return np.asarray(upright - (upright.min(0) + upright.max(0)) / 2)
+    return np.asarray(mean_shape - (mean_shape.min(0) + mean_shape.max(0)) / 2)
 
 
 def level_arrays(index: int, level: Level) -> dict[str, np.ndarray]:

@@ -21,13 +21,13 @@ class Fit(NamedTuple):
     stated: bool = True  # or else uncertainty and visibility are only the usual ones
 
 
-def plain_fit(points: np.ndarray, upright: np.ndarray) -> Fit:
+def plain_fit(points: np.ndarray, mean_shape: np.ndarray) -> Fit:
     """For points that come with no word on their uncertainty or visibility."""
-    box, ones = box_around(points, upright), np.ones(len(points), np.float32)
+    box, ones = box_around(points, mean_shape), np.ones(len(points), np.float32)
     return Fit(points, ones * (USUAL_ERROR * box.size), ones, box, stated=False)
 
 
-class Sample(NamedTuple):
+class Portrait(NamedTuple):
     """An upright grey portrait and the points on it: all that anything here learns from."""
 
     portrait: np.ndarray
@@ -35,14 +35,14 @@ class Sample(NamedTuple):
     visibility: np.ndarray
 
     @staticmethod
-    def cut(view: View, fit: Fit) -> "Sample":
+    def cut(view: View, fit: Fit) -> "Portrait":
         box = fit.box.grown(PORTRAIT_MARGIN)
         points = box.to_crop(fit.points, PORTRAIT_PIXELS)
-        return Sample(view.crop(box, PORTRAIT_PIXELS), points, fit.visibility)
+        return Portrait(view.crop(box, PORTRAIT_PIXELS), points, fit.visibility)
 
-    def mirrored(self, order: np.ndarray) -> "Sample":
+    def mirrored(self, order: np.ndarray) -> "Portrait":
         points = self.points[order] * (-1, 1) + (PORTRAIT_PIXELS - 1, 0)
-        return Sample(self.portrait[:, ::-1].copy(), points, self.visibility[order])
+        return Portrait(self.portrait[:, ::-1].copy(), points, self.visibility[order])
 
     def scaled(self, face: float) -> tuple[np.ndarray, np.ndarray]:
         """The portrait and its points, with the face this many pixels across."""
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
         return View(self.portrait).crop(box, pixels), box.to_crop(self.points, pixels)
 
 
-class Sighting(NamedTuple):
+class Detection(NamedTuple):
     score: float
     box: Box
 
@@ -65,7 +65,7 @@ class Finder(Protocol):
     def tile(self) -> int:
         """The longest side of a tile."""
 
-    def find(self, tile: np.ndarray) -> list[Sighting]:
+    def find(self, tile: np.ndarray) -> list[Detection]:
         """Likely objects in a grey tile; several may be the same one."""
 
 

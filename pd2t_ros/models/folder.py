@@ -53,11 +53,11 @@ class Model:
         self.markup = self.manifest.markup
         self._arrays = arrays = Arrays(self.folder / STATISTICS)
         self.shapes: Subspace = arrays.subspace("shape")
-        self.upright: np.ndarray = self.shapes.mean.reshape(-1, 2)
-        if len(self.upright) != self.markup.points:
+        self.mean_shape: np.ndarray = self.shapes.mean.reshape(-1, 2)
+        if len(self.mean_shape) != self.markup.points:
             raise InputError(
                 f"{self.folder / MANIFEST}: markup.points is {self.markup.points}, but "
-                f"{STATISTICS} was made for {len(self.upright)}"
+                f"{STATISTICS} was made for {len(self.mean_shape)}"
             )
         self.signer = Signer(*(arrays[f"identity_{name}"] for name in Signer._fields))
         self.texture = Texture(*(arrays[f"texture_{name}"] for name in Texture._fields))
@@ -79,7 +79,7 @@ class Model:
     @cached_property
     def locator(self) -> Locator:
         if entry := self.manifest.localiser:
-            return NetworkLocator(self.folder, entry, self._device, self.markup, self.upright)
+            return NetworkLocator(self.folder, entry, self._device, self.markup, self.mean_shape)
         return CascadeLocator(self.cascade)
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pd2t_ros.maths.hog import describe, histograms
-from pd2t_ros.models.fits import Sample
+from pd2t_ros.models.fits import Portrait
 
 _NEAREST = 5
 _MOST_FAMILIAR = 0.4  # a model trained on its own subjects has them in its cohort
@@ -13,7 +13,7 @@ _FACE, _SIDE = 56, 4
 _INWARDS = 0.2  # parts move towards the middle, away from the background
 
 
-def identity_features(sample: Sample, parts: np.ndarray) -> np.ndarray:
+def identity_features(sample: Portrait, parts: np.ndarray) -> np.ndarray:
     pixels, points = sample.scaled(_FACE)
     places = (1 - _INWARDS) * points[parts] + _INWARDS * points.mean(0)
     return describe(histograms(pixels), places, _SIDE)
@@ -27,7 +27,7 @@ class Signer(NamedTuple):
     projections: np.ndarray  # (parts, k, d)
     cohort: np.ndarray  # the signatures of some subjects from training
 
-    def sign(self, sample: Sample) -> np.ndarray:
+    def sign(self, sample: Portrait) -> np.ndarray:
         """A unit vector. Its dot product with another is near 0 for strangers."""
         centred = identity_features(sample, self.parts) - self.means
         parts = (self.projections @ centred[..., None])[..., 0]

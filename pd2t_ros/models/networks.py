@@ -10,7 +10,7 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.compiled import kernel, mean
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import USUAL_ERROR, Fit, Sighting, plain_fit
+from pd2t_ros.models.fits import USUAL_ERROR, Detection, Fit, plain_fit
 from pd2t_ros.models.manifest import (
     GRID_FACES,
     GRID_ORIGIN,
@@ -32,7 +32,7 @@ class NetworkFinder:
         self._fixed = sum(isinstance(extent, int) for extent in self._session.input_shape[1:]) > 1
         self._least_logit = math.log(entry.threshold / (1 - entry.threshold))
 
-    def find(self, tile: np.ndarray) -> list[Sighting]:
+    def find(self, tile: np.ndarray) -> list[Detection]:
         if self._fixed or self._entry.output == "boxes":
             tile = np.pad(tile, [(0, self.tile - extent) for extent in tile.shape])
         output = self._session.run(network_input([tile], self._entry))[0]
@@ -41,20 +41,20 @@ class NetworkFinder:
             raise InputError(f"detector.output: {self._entry.output} does not fit {output.shape}")
         return self._from_grid(output[0]) if grid else self._from_boxes(output.reshape(-1, 5))
 
-    def _from_grid(self, cells: np.ndarray) -> list[Sighting]:
-        sightings = []
+    def _from_grid(self, cells: np.ndarray) -> list[Detection]:
+        detections = []
         for row, column in zip(*(cells[0] > self._least_logit).nonzero(), strict=True):
             logit, across, down, log_size, cos, sin = cells[:, row, column].tolist()
             x, y = (GRID_ORIGIN + GRID_STRIDE * float(t) for t in (column + across, row + down))
             box = Box(x, y, GRID_FACES[0] * math.exp(log_size), math.atan2(sin, cos))
-            sightings.append(Sighting(sigmoid(logit), box))
-        return sightings
+            detections.append(Detection(sigmoid(logit), box))
+        return detections
 
-    def _from_boxes(self, rows: np.ndarray) -> list[Sighting]:
+    def _from_boxes(self, rows: np.ndarray) -> list[Detection]:
         rows = rows[np.isfinite(rows).all(1) & (rows[:, 4] > self._entry.threshold)]
         corners = rows[:, :4] * (self.tile if self._entry.units == "fraction" else 1)
         return [
-            Sighting(score, Box((x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0 + y1 - y0) / 2))
+            Detection(score, Box((x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0 + y1 - y0) / 2))
             for (x0, y0, x1, y1), score in zip(corners.tolist(), rows[:, 4].tolist(), strict=True)
             if x1 > x0 and y1 > y0
         ]
@@ -62,17 +62,22 @@ class NetworkFinder:
 
 class NetworkLocator:
     def __init__(
-        self, folder: Path, entry: LocaliserEntry, device: str, markup: Markup, upright: np.ndarray
+        self,
+        folder: Path,
+        entry: LocaliserEntry,
+        device: str,
+        markup: Markup,
+        mean_shape: np.ndarray,
     ) -> None:
         self._session, self._entry = Session(folder / entry.file, "localiser", device), entry
-        self._upright, self._order = upright, markup.mirror_order() if markup.mirror else None
+        self._mean_shape, self._order = mean_shape, markup.mirror_order() if markup.mirror else None
         outputs = self._session.run(network_input([np.zeros((entry.size, entry.size))], entry))
         if outputs[0].size != 2 * markup.points:
             raise InputError(
                 f"markup.points is {markup.points}, but the localiser gives {outputs[0].size} "
                 "numbers"
             )
-        self._states_doubt = [output.size for output in outputs[1:]] == [markup.points] * 2
+        self._states_uncertainty = [output.size for output in outputs[1:]] == [markup.points] * 2
 
     def locate(
         self, views: Sequence[View], boxes: Sequence[Box], mirror: bool = False
@@ -80,24 +85,24 @@ class NetworkLocator:
         size, order = self._entry.size, self._order if mirror else None
         boxes = [box.grown(self._entry.margin) for box in boxes]
         crops = [view.crop(box, size) for view, box in zip(views, boxes, strict=True)]
-        points, *doubts = self._run(crops if order is None else [c[:, ::-1] for c in crops])
+        points, *stated = self._run(crops if order is None else [c[:, ::-1] for c in crops])
         if order is not None:
             points = points[:, order] * (-1, 1) + (size - 1, 0)
         fits = []
         for index, box in enumerate(boxes):
             placed = box.from_crop(points[index], size)
-            if not doubts:
-                fits.append(plain_fit(placed, self._upright))
+            if not stated:
+                fits.append(plain_fit(placed, self._mean_shape))
                 continue
             errors, visibility = (
-                each[index] if order is None else each[index, order] for each in doubts
+                each[index] if order is None else each[index, order] for each in stated
             )
             fits.append(
                 Fit(
                     placed,
                     errors * (box.size / size),
                     visibility,
-                    box_around(placed, self._upright),
+                    box_around(placed, self._mean_shape),
                 )
             )
         return fits
@@ -113,7 +118,7 @@ class NetworkLocator:
             points = (points if entry.units == "fraction" else (points + 1) / 2) * entry.size - 0.5
         if not math.isfinite(mean(points)):
             raise InputError("localiser.file gives NaN or infinity; check its scale and offset")
-        if self._states_doubt:
+        if self._states_uncertainty:
             return [points, outputs[1].reshape(count, -1), outputs[2].reshape(count, -1)]
         return [points]
 
@@ -127,10 +132,12 @@ class NetworkScorer:
             evaluator_input(views[index], fit, self._entry.size) for index, fit in enumerate(fits)
         ]
         logits = self._session.run(np.array(planes))[0].ravel().tolist()
-        of_logit, of_doubt, constant = self._entry.calibration
+        of_logit, of_uncertainty, constant = self._entry.calibration
         return [
             sigmoid(
-                of_logit * logit + of_doubt * log_doubt(fit) + constant if fit.stated else logit
+                of_logit * logit + of_uncertainty * log_uncertainty(fit) + constant
+                if fit.stated
+                else logit
             )
             for logit, fit in zip(logits, fits, strict=True)
         ]
@@ -142,7 +149,7 @@ def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:
     return _with_map(view.crop(box, pixels), box.to_crop(fit.points, pixels))
 
 
-def log_doubt(fit: Fit) -> float:
+def log_uncertainty(fit: Fit) -> float:
     """The log of the localiser's expected error, against the usual one."""
     return math.log(mean(fit.uncertainty) / (USUAL_ERROR * fit.box.size) + 1e-6)
 

@@ -11,7 +11,7 @@ from pd2t_ros.maths.boxes import Box, as_complex
 from pd2t_ros.maths.hog import CELL, describe, histograms
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.tree import best_placement, learn_springs
-from pd2t_ros.models.fits import Sample, Sighting
+from pd2t_ros.models.fits import Detection, Portrait
 
 FACE = 36  # pixels across, in the tiles that the structure reads
 PARTS = 16  # a dense markup lends this many well-spread points
@@ -54,7 +54,7 @@ class Pictorial:
         self.appearance = Subspace.empty((len(parts), texture.whitener.shape[1]), _COMPONENTS)
         self.shapes: deque[np.ndarray] = deque(maxlen=memory)  # in cells, from the box's centre
 
-    def learn(self, samples: Sequence[Sample]) -> None:
+    def learn(self, samples: Sequence[Portrait]) -> None:
         seen = []
         for sample in samples:
             pixels, points = sample.scaled(FACE)
@@ -106,7 +106,7 @@ class PictorialFinder:
         energy = np.einsum("mk,mk->m", patches, patches)
         return np.asarray((dots[:, 0] - explained + self._of_energy * energy) / 2)
 
-    def find(self, tile: np.ndarray) -> list[Sighting]:
+    def find(self, tile: np.ndarray) -> list[Detection]:
         """The best placement, if it is good enough."""
         rows, columns = max(tile.shape[0] // CELL - 1, 1), max(tile.shape[1] // CELL - 1, 1)
         grid = np.mgrid[:rows, :columns][::-1].reshape(2, -1).T * CELL + 2.5
@@ -122,4 +122,4 @@ class PictorialFinder:
         box = Box(
             float(centre.real), float(centre.imag), FACE * float(abs(turn)), float(np.angle(turn))
         )
-        return [Sighting(score, box)]
+        return [Detection(score, box)]

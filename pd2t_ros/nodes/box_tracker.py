@@ -7,8 +7,6 @@ from std_msgs.msg import Header
 
 from pd2t_ros import srv
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.messages import nanoseconds_of
-from pd2t_ros.io.pixels import decode_message
 from pd2t_ros.maths.boxes import box_of
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.camera_feed import CameraFeed
@@ -17,6 +15,8 @@ from pd2t_ros.nodes.laps import PROBE, Parcel
 from pd2t_ros.nodes.ring import RING, RingNode
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.frames import nanoseconds_of
+from pd2t_ros.sources.pixels import decode_message
 from pd2t_ros.stages.box_tracker import BoxTracker, queue_start
 from pd2t_ros.stages.lap import Lap, Start
 

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
-from pd2t_ros.io.messages import nanoseconds_of
+from pd2t_ros.sources.frames import nanoseconds_of
 
 _JOINTS = ["head_pan", "head_tilt"]  # positive to the left, and downwards (REP-103)
 

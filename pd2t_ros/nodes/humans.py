@@ -7,8 +7,8 @@ from rclpy.node import PublisherEventCallbacks
 from std_msgs.msg import Header
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io import ros4hri
-from pd2t_ros.io.messages import face_name
+from pd2t_ros.formats import ros4hri
+from pd2t_ros.formats.messages import face_name
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.builder import build, message_class
 from pd2t_ros.nodes.laps import Parcel

@@ -9,12 +9,11 @@ import numpy as np
 
 from pd2t_ros import msg
 from pd2t_ros.errors import InputError
+from pd2t_ros.limits import MOST_FACES, check_size
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import PORTRAIT_PIXELS, Fit, Sample, plain_fit
+from pd2t_ros.models.fits import PORTRAIT_PIXELS, Fit, Portrait, plain_fit
 from pd2t_ros.nodes.builder import build
-from pd2t_ros.settings import MOST_FACES
-from pd2t_ros.stages.box_tracker import check_size
 from pd2t_ros.stages.lap import Lap, Lesson, Start, Track
 
 PROBE = 0  # the number of an empty lap that only tests whether the ring is whole
@@ -57,8 +56,8 @@ def lap_message(parcel: Parcel) -> Any:
     return message
 
 
-def parcel_of(message: Any, upright: np.ndarray) -> Parcel:
-    """`upright` is the model's mean shape."""
+def parcel_of(message: Any, mean_shape: np.ndarray) -> Parcel:
+    """`mean_shape` is the model's mean shape."""
     width, height = message.width, message.height
     lap = Lap(message.number, message.elapsed, width, height, None, run=message.run)
     if lap.number == PROBE:
@@ -70,11 +69,11 @@ def parcel_of(message: Any, upright: np.ndarray) -> Parcel:
         raise InputError(
             f"a lap needs a name for each subject, and {2 * MOST_FACES} tracks at most"
         )
-    lap.tracks = [_track(each, upright) for each in message.tracks]
-    lap.dropped = [_track(each, upright) for each in message.dropped]
+    lap.tracks = [_track(each, mean_shape) for each in message.tracks]
+    lap.dropped = [_track(each, mean_shape) for each in message.dropped]
     lap.starts = [Start(_box(each)) for each in message.starts]
     lap.subjects = dict(zip(message.subjects, message.names, strict=True))
-    lap.lessons = [Lesson(each.subject, _sample(each, len(upright))) for each in message.lessons]
+    lap.lessons = [Lesson(each.subject, _sample(each, len(mean_shape))) for each in message.lessons]
     lap.image = _array(message, "grey", height, width) if message.grey else None
     colours = (3,) if len(message.picture) > width * height else ()
     picture = _array(message, "picture", height, width, *colours) if message.picture else None
@@ -85,8 +84,8 @@ def _box_message(box: Box) -> Any:
     return msg.Box(x=float(box.x), y=float(box.y), size=float(box.size), roll=float(box.roll))
 
 
-def _sample_message(sample: Sample, subject: int = -1) -> Any:
-    return msg.Sample(
+def _sample_message(sample: Portrait, subject: int = -1) -> Any:
+    return msg.Portrait(
         subject=subject, **{name: build.array(a) for name, a in sample._asdict().items()}
     )
 
@@ -135,17 +134,17 @@ def _box(message: Any) -> Box:
     return box
 
 
-def _sample(message: Any, count: int) -> Sample:
+def _sample(message: Any, count: int) -> Portrait:
     portrait = _array(message, "portrait", PORTRAIT_PIXELS, PORTRAIT_PIXELS)
     points = _array(message, "points", count, 2)
     if not np.ptp(points) or np.abs(points).max() > 2 * PORTRAIT_PIXELS:
         raise InputError("a sample's points must be spread over its portrait")
-    return Sample(portrait, points, _array(message, "visibility", count))
+    return Portrait(portrait, points, _array(message, "visibility", count))
 
 
-def _fit(message: Any, upright: np.ndarray) -> Fit:
-    count = len(upright)
-    fit = plain_fit(_array(message, "points", count, 2), upright)
+def _fit(message: Any, mean_shape: np.ndarray) -> Fit:
+    count = len(mean_shape)
+    fit = plain_fit(_array(message, "points", count, 2), mean_shape)
     if message.uncertainty:
         fit = fit._replace(uncertainty=np.abs(_array(message, "uncertainty", count)), stated=True)
     if message.visibility:
@@ -153,7 +152,7 @@ def _fit(message: Any, upright: np.ndarray) -> Fit:
     return fit
 
 
-def _track(message: Any, upright: np.ndarray) -> Track:
+def _track(message: Any, mean_shape: np.ndarray) -> Track:
     width, place = max(message.view_width, 1), (message.view_x, message.view_y, message.view_step)
     if not (sum(map(abs, place)) < _FARTHEST and message.view_step > 0):
         raise InputError(
@@ -170,8 +169,8 @@ def _track(message: Any, upright: np.ndarray) -> Track:
         None if message.subject < 0 else message.subject,
         message.given,
         message.lost_for,
-        _fit(message, upright) if message.points else None,
+        _fit(message, mean_shape) if message.points else None,
         message.confidence,
         message.accepted,
-        _sample(message.sample, len(upright)) if message.sample.portrait else None,
+        _sample(message.sample, len(mean_shape)) if message.sample.portrait else None,
     )

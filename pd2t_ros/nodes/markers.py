@@ -6,7 +6,7 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from pd2t_ros.io.overlay import colour_of
+from pd2t_ros.formats.overlay import colour_of
 
 
 def head_markers(faces: Any) -> Any:

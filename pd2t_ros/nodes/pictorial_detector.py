@@ -6,8 +6,8 @@ from typing import Any
 
 from pd2t_ros import srv
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.messages import face_name, face_number
-from pd2t_ros.io.people import SUFFIX, load_person, save_person
+from pd2t_ros.formats.messages import face_name, face_number
+from pd2t_ros.formats.people import SUFFIX, load_person, save_person
 from pd2t_ros.nodes.laps import Parcel
 from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.nodes.services import serve

@@ -12,7 +12,7 @@ from visualization_msgs.msg import MarkerArray
 from pd2t_ros import msg, srv
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.messages import (
+from pd2t_ros.formats.messages import (
     face_name,
     face_number,
     faces_message,
@@ -20,8 +20,7 @@ from pd2t_ros.io.messages import (
     transforms_message,
     xyz,
 )
-from pd2t_ros.io.overlay import draw_faces
-from pd2t_ros.io.pixels import decode_depth
+from pd2t_ros.formats.overlay import draw_faces
 from pd2t_ros.nodes.builder import build, message_class
 from pd2t_ros.nodes.camera_feed import CameraFeed, info_topic
 from pd2t_ros.nodes.humans import Humans
@@ -30,6 +29,7 @@ from pd2t_ros.nodes.markers import head_markers
 from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.nodes.target import TargetChooser
+from pd2t_ros.sources.pixels import decode_depth
 from pd2t_ros.stages.lap import Lap
 from pd2t_ros.stages.refiner import Refiner, camera_of
 

@@ -14,9 +14,7 @@ from pd2t_ros import msg
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame, Part
-from pd2t_ros.io.messages import faces_of, header_message, image_message
-from pd2t_ros.io.sources import open_source
+from pd2t_ros.formats.messages import faces_of, header_message, image_message
 from pd2t_ros.jobs.job import Job, Outputs
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.jobs.scoring import Scoring, write_scores
@@ -26,6 +24,8 @@ from pd2t_ros.nodes.camera_feed import info_topic
 from pd2t_ros.nodes.parameters import declare
 from pd2t_ros.nodes.settings import ReplaySettings
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.frames import Frame, Part
+from pd2t_ros.sources.recordings import open_source
 
 _PATIENCE = 180.0  # seconds; the first run ever compiles the inner loops
 _MATCHING = 0.5  # seconds for the other ends to see the connections that this end has seen

@@ -117,7 +117,7 @@ class RingNode(LifecycleNode):
     def _on_lap(self, message: Any) -> None:
         try:
             if self.active:
-                self.receive(parcel_of(message, self.model.upright))
+                self.receive(parcel_of(message, self.model.mean_shape))
         except InputError as error:
             self.complain("lap", f"dropped a lap: {error}")
 

@@ -11,7 +11,7 @@ from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.aam import Aam, AamDesign
 from pd2t_ros.models.cascade import in_box
-from pd2t_ros.models.fits import PORTRAIT_MARGIN, PORTRAIT_PIXELS, Fit, Sample, plain_fit
+from pd2t_ros.models.fits import PORTRAIT_MARGIN, PORTRAIT_PIXELS, Fit, Portrait, plain_fit
 from pd2t_ros.models.networks import sigmoid
 from pd2t_ros.models.pictorial import PARTS, Pictorial, Texture
 from pd2t_ros.settings import Settings
@@ -40,20 +40,24 @@ _BENDS = (0.6, 0.03), (0.15, 0.008)  # reach and size of the bends that any shap
 
 class OwnSubject:
     def __init__(
-        self, samples: Sequence[Sample], first: np.ndarray, upright: np.ndarray, texture: Texture
+        self,
+        samples: Sequence[Portrait],
+        first: np.ndarray,
+        mean_shape: np.ndarray,
+        texture: Texture,
     ) -> None:
-        self._upright, self._aam = upright, Aam(_smooth_bends(upright), _DESIGN)
+        self._mean_shape, self._aam = mean_shape, Aam(_smooth_bends(mean_shape), _DESIGN)
         # One at a time, so that an absent point's patch is left out.
         for sample in sorted(samples, key=lambda each: -each.visibility.sum()):
             self._aam.learn([sample])
-        pictorial = Pictorial(np.array(farthest(upright, PARTS)), texture, len(samples))
+        pictorial = Pictorial(np.array(farthest(mean_shape, PARTS)), texture, len(samples))
         pictorial.learn(samples)
-        self._subject = Subject(pictorial, upright, Method())
-        self._fit, self._subject.box = plain_fit(first, upright), box_around(first, upright)
+        self._subject = Subject(pictorial, mean_shape, Method())
+        self._fit, self._subject.box = plain_fit(first, mean_shape), box_around(first, mean_shape)
         self._filter: CorrelationFilter | None = None
 
     def place(self, image: np.ndarray, points: np.ndarray) -> Fit:
-        fit = plain_fit(points, self._upright)
+        fit = plain_fit(points, self._mean_shape)
         self._filter = CorrelationFilter(view_round(image, fit.box), fit.box)
         return self._keep(fit)
 
@@ -67,10 +71,10 @@ class OwnSubject:
             view_round(image, box), box.from_crop(last.box.to_crop(last.points, 1), 1)
         )
         if confidence < settings.learn_confidence:
-            sightings = self._subject.search_near(image, box) + self._subject.search(
+            detections = self._subject.search_near(image, box) + self._subject.search(
                 image, box.roll, turns=6
             )
-            for _, found in sorted(sightings, reverse=True)[:3]:
+            for _, found in sorted(detections, reverse=True)[:3]:
                 other = self._refit(view_round(image, found), self._mean_in(found))
                 fit, confidence = max((fit, confidence), other, key=lambda pair: pair[1])
         if confidence < settings.min_confidence:
@@ -91,24 +95,24 @@ class OwnSubject:
         return box.from_crop(in_box(self._aam.shapes.mean.reshape(-1, 2)), 1)
 
     def _refit(self, view: View, points: np.ndarray) -> tuple[Fit, float]:
-        fit = plain_fit(points, self._upright)
+        fit = plain_fit(points, self._mean_shape)
         for _ in range(_ROUNDS):
             moved, correlation = self._aam.fit(
-                Sample.cut(view, fit), np.full(len(points), _FREEDOM)
+                Portrait.cut(view, fit), np.full(len(points), _FREEDOM)
             )
             fit = plain_fit(
-                fit.box.grown(PORTRAIT_MARGIN).from_crop(moved, PORTRAIT_PIXELS), self._upright
+                fit.box.grown(PORTRAIT_MARGIN).from_crop(moved, PORTRAIT_PIXELS), self._mean_shape
             )
         return fit, sigmoid(_SLOPE * (float(correlation.mean()) - _EVEN))
 
 
-def _smooth_bends(upright: np.ndarray) -> Subspace:
+def _smooth_bends(mean_shape: np.ndarray) -> Subspace:
     """What stands in for everyone's shapes: a Gaussian process, in which near points move alike."""
-    squares = ((upright[:, None] - upright) ** 2).sum(2)
+    squares = ((mean_shape[:, None] - mean_shape) ** 2).sum(2)
     covariance = sum(size**2 * np.exp(-squares / (2 * reach**2)) for reach, size in _BENDS)
     variances, modes = np.linalg.eigh(covariance)
-    kept = min(_DESIGN.generic_modes // 2, len(upright))
+    kept = min(_DESIGN.generic_modes // 2, len(mean_shape))
     basis = np.kron(modes.T[::-1][:kept], np.eye(2))
     return Subspace(
-        1.0, upright.ravel(), basis, variances[::-1][:kept].repeat(2).clip(0), np.zeros(())
+        1.0, mean_shape.ravel(), basis, variances[::-1][:kept].repeat(2).clip(0), np.zeros(())
     )

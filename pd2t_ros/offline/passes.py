@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pd2t_ros.io.frames import Frame, Tracked
-from pd2t_ros.io.marks import Marks
+from pd2t_ros.formats.annotations import Annotations
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.models.folder import Model
 from pd2t_ros.offline.smoothing import smoothed
 from pd2t_ros.offline.survey import Appearances, survey
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.frames import Frame, Tracked
 from pd2t_ros.stages.lap import Start
 from pd2t_ros.stages.method import method_of
 from pd2t_ros.stages.refiner import camera_of
@@ -20,10 +20,13 @@ from pd2t_ros.tracker import Stages
 
 
 def track_offline(
-    frames: Callable[[], Iterator[Frame]], model: Model, settings: Settings, marks: Marks | None
+    frames: Callable[[], Iterator[Frame]],
+    model: Model,
+    settings: Settings,
+    annotations: Annotations | None,
 ) -> Tracked:
     """`frames` is called once for each of the two passes."""
-    subjects = survey(frames(), model, settings, marks)
+    subjects = survey(frames(), model, settings, annotations)
     fitted = _second_pass(frames(), subjects, model, settings)
     strength = settings.smoothing * method_of(settings).smoothing
     heads = [head_model(model) for _ in subjects]

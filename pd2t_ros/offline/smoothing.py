@@ -8,11 +8,11 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame, Tracked
 from pd2t_ros.maths.boxes import as_complex, as_points
 from pd2t_ros.maths.compiled import kernel
 from pd2t_ros.maths.motion import belief, gaps_of, keep_gaps, similarity_between
 from pd2t_ros.models.markup import Markup
+from pd2t_ros.sources.frames import Frame, Tracked
 
 _REACH, _SPREAD = 4, 2.2  # frames
 _SHIFT, _TURN, _BEND, _GAP = 0.15, 0.9, 1.0, 0.25  # each change's noise, in uncertainties

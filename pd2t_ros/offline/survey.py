@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.frames import Damaged, Frame
-from pd2t_ros.io.marks import Marks
+from pd2t_ros.formats.annotations import Annotations
 from pd2t_ros.maths.boxes import Box, box_around, box_of
-from pd2t_ros.models.fits import Sample
+from pd2t_ros.models.fits import Portrait
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.identity import Signer, unit
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.frames import Damaged, Frame
 from pd2t_ros.stages.lap import Lap, Start
 from pd2t_ros.tracker import Stages
 
@@ -23,29 +23,33 @@ _SAME_SUBJECT = 0.42  # between the mean signatures of two tracks
 
 
 def laps_of(
-    frames: Iterator[Frame], model: Model, settings: Settings, marks: Marks | None
+    frames: Iterator[Frame], model: Model, settings: Settings, annotations: Annotations | None
 ) -> Iterator[tuple[Frame, Lap, Stages]]:
-    """Run the stages over the frames, starting tracks wherever there are `marks`."""
+    """Run the stages over the frames, starting tracks wherever there are `annotations`."""
     stages, met = Stages(model, settings), False
     for frame in frames:
-        here = marks.at(frame.number) if marks else []
-        starts = [Start(box) for mark in here if (box := _box(mark.points, model.upright))]
+        here = annotations.at(frame.number) if annotations else []
+        starts = [
+            Start(box) for annotation in here if (box := _box(annotation.points, model.mean_shape))
+        ]
         met |= bool(here)
         yield frame, stages.lap(frame.image, frame.seconds, starts, frame.camera), stages
-    if marks and not met:
+    if annotations and not met:
         raise InputError(
-            f"{marks.path} marks frames {marks.first} to {marks.frames}, and none of them was read"
+            f"{annotations.path} labels frames {annotations.first} to {annotations.frames}, and none of them was read"
         )
 
 
-def _box(points: np.ndarray, upright: np.ndarray) -> Box | None:
+def _box(points: np.ndarray, mean_shape: np.ndarray) -> Box | None:
     """From the model's markup, any other markup, or a box's corners."""
     known = points[~np.isnan(points[:, 0])]
     sides = np.ptp(known, axis=0)
     if sides.min() < 2:
         return None
     return (
-        box_around(known, upright) if len(known) == len(upright) else box_of(*known.min(0), *sides)
+        box_around(known, mean_shape)
+        if len(known) == len(mean_shape)
+        else box_of(*known.min(0), *sides)
     )
 
 
@@ -53,7 +57,7 @@ def _box(points: np.ndarray, upright: np.ndarray) -> Box | None:
 class Appearances:
     """One subject's part in the clip."""
 
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[Portrait] = field(default_factory=list)
     rows: "array[float]" = field(default_factory=lambda: array("d"))  # frame, then box
 
     @property
@@ -62,14 +66,14 @@ class Appearances:
 
 
 def survey(
-    frames: Iterator[Frame], model: Model, settings: Settings, marks: Marks | None
+    frames: Iterator[Frame], model: Model, settings: Settings, annotations: Annotations | None
 ) -> list[Appearances]:
     """The subjects, in the order in which they first appear."""
     online = replace(settings, mode="online", refiner="none", smoothing=0.0)
     subjects: dict[int, Appearances] = defaultdict(Appearances)
     nameless: dict[int, list[float]] = {}  # the rows of tracks that still await their id
     with suppress(Damaged):  # the second pass meets it again
-        for frame, lap, stages in laps_of(frames, model, online, marks):
+        for frame, lap, stages in laps_of(frames, model, online, annotations):
             nameless = {track.number: nameless.get(track.number, []) for track in lap.tracks}
             for track in lap.tracks:
                 if not (track.accepted and track.fit and track.sample):

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.limits import MOST_FACES, check_size
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.correlation import CorrelationFilter
-from pd2t_ros.settings import MOST_FACES, MOST_PIXELS, Settings
+from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import Lap, Start, Track, view_round
 
 _FIRST_INTERVAL = 1 / 30
@@ -105,11 +106,3 @@ def check_image(image: np.ndarray) -> None:
             f"an image must be BGR or grey, of uint8 or uint16, not {image.dtype} {image.shape}"
         )
     check_size(image.shape[1], image.shape[0])
-
-
-def check_size(width: int, height: int) -> None:
-    if min(width, height) < 4 or width * height > MOST_PIXELS or max(width, height) > 32000:
-        raise InputError(
-            f"an image of {width} x {height} is outside the limits: 4 to 32000 pixels a side, and "
-            f"{MOST_PIXELS // 10**6} megapixels"
-        )

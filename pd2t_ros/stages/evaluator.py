@@ -4,7 +4,7 @@ import math
 
 from pd2t_ros.maths.compiled import mean
 from pd2t_ros.maths.detail import continuity
-from pd2t_ros.models.fits import Fit, Sample, Scorer
+from pd2t_ros.models.fits import Fit, Portrait, Scorer
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.manifest import NEWCOMER_ODDS
 from pd2t_ros.settings import Settings
@@ -61,7 +61,7 @@ class Evaluator:
 
     def _take_sample(self, track: Track, fit: Fit) -> None:
         """Keep the portrait; if it shows someone else, as after a cut, the track loses its id."""
-        before, track.sample = track.sample, Sample.cut(track.view, fit)
+        before, track.sample = track.sample, Portrait.cut(track.view, fit)
         if before is None or track.subject is None:
             return
         broken = (

@@ -10,7 +10,7 @@ from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Face
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View, grey_region
-from pd2t_ros.models.fits import PORTRAIT_MARGIN, Fit, Sample
+from pd2t_ros.models.fits import PORTRAIT_MARGIN, Fit, Portrait
 
 _ROOM = 0.55  # boxes by which a track's pixels are wider than its portrait, so that it can move
 SAME_PLACE = 0.35  # two boxes this near are on one face
@@ -29,7 +29,7 @@ class Track:
     fit: Fit | None = None
     confidence: float = 0.0
     accepted: bool = False
-    sample: Sample | None = None  # from the latest accepted fit
+    sample: Portrait | None = None  # from the latest accepted fit
 
 
 class Start(NamedTuple):
@@ -39,7 +39,7 @@ class Start(NamedTuple):
 
 class Lesson(NamedTuple):
     subject: int
-    sample: Sample
+    sample: Portrait
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.folder import Model
-from pd2t_ros.models.networks import log_doubt
+from pd2t_ros.models.networks import log_uncertainty
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import Lap, Track
 
@@ -15,17 +15,17 @@ _HOPELESS = math.log(3.0)  # times the usual expected error
 
 class Localiser:
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.settings, self._locator, self._upright = settings, model.locator, model.upright
+        self.settings, self._locator, self._mean_shape = settings, model.locator, model.mean_shape
 
     def step(self, lap: Lap) -> Lap:
         fits = self._locate(lap.tracks, [track.box for track in lap.tracks])
         for track, fit in zip(lap.tracks, fits, strict=True):
             box, new = track.box, track.sample is None
             for _ in range(2 if new else 1):
-                if _was_poor(box, fit.box, 0.5 if new else 1) and log_doubt(fit) < _HOPELESS:
+                if _was_poor(box, fit.box, 0.5 if new else 1) and log_uncertainty(fit) < _HOPELESS:
                     box, fit = fit.box, self._locate([track], [fit.box])[0]
             # A track's first fit gets a second opinion; offline there is time for one on every fit.
-            if (new or self.settings.mode == "offline") and log_doubt(fit) < _HOPELESS * 0.7:
+            if (new or self.settings.mode == "offline") and log_uncertainty(fit) < _HOPELESS * 0.7:
                 fit = self._mean(fit, self._locator.locate([track.view], [fit.box], mirror=True)[0])
             track.fit = _within_frame(fit, lap.width, lap.height)
         return lap
@@ -37,7 +37,9 @@ class Localiser:
         points, uncertainty, visibility = (
             (a + b) / 2 for a, b in zip(one[:3], other[:3], strict=True)
         )
-        return Fit(points, uncertainty, visibility, box_around(points, self._upright), one.stated)
+        return Fit(
+            points, uncertainty, visibility, box_around(points, self._mean_shape), one.stated
+        )
 
 
 def _was_poor(box: Box, found: Box, tolerance: float) -> bool:

@@ -14,7 +14,7 @@ from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.maths.views import View
 from pd2t_ros.models import cascade
 from pd2t_ros.models.cascade import Cascade, Level, surroundings
-from pd2t_ros.models.fits import Fit, Locator, Sample
+from pd2t_ros.models.fits import Fit, Locator, Portrait
 from pd2t_ros.models.pictorial import Pictorial, PictorialFinder, Texture
 from pd2t_ros.models.svm import SvmScorer, svm_features
 from pd2t_ros.training.crops import jolted
@@ -37,7 +37,7 @@ def train_cascade(
     data: Dataset, shapes: Subspace, solid: np.ndarray | None, rng: np.random.Generator
 ) -> Cascade:
     scenes, levels = list(_scenes(data, rng, _CASCADE_SCENES)), []
-    basis, start = cascade.shape_basis(shapes), cascade.in_box(data.upright)
+    basis, start = cascade.shape_basis(shapes), cascade.in_box(data.mean_shape)
     cases = [(view, truth) for view, truth in scenes for _ in range(_STARTS)]
     guesses = [
         jolted(truth.box, rng, rng.uniform(0.7, 2.2)).from_crop(start, 1) for _, truth in cases
@@ -46,7 +46,7 @@ def train_cascade(
         experts = _train_experts(scenes[:_EXPERT_SCENES], face, spacing, rng)
         maps, errors, yaws, frames = [], [], [], []
         for (view, truth), guess in zip(cases, guesses, strict=True):
-            pooled, box, pixels = surroundings(view, box_around(guess, data.upright), face)
+            pooled, box, pixels = surroundings(view, box_around(guess, data.mean_shape), face)
             places = box.to_crop(guess, pixels)
             maps.append(cascade.response_maps(pooled, places, experts, spacing))
             errors.append((box.to_crop(truth.points, pixels) - places).ravel() / face)
@@ -127,7 +127,7 @@ def train_svm(data: Dataset, locator: Locator, rng: np.random.Generator) -> SvmS
         features += [svm_features(seen, fit) for seen, fit, _ in cases]
         right += [case[2] for case in cases]
     values, held = np.array(features), len(features) // 6
-    svm = LinearSVC(C=0.5 / len(data.upright), dual=True, random_state=0).fit(
+    svm = LinearSVC(C=0.5 / len(data.mean_shape), dual=True, random_state=0).fit(
         values[held:], right[held:]
     )
     platt = LogisticRegression().fit(svm.decision_function(values[:held])[:, None], right[:held])
@@ -140,7 +140,7 @@ def train_pictorial(
     data: Dataset, parts: np.ndarray, whitener: Texture, rng: np.random.Generator
 ) -> tuple[Pictorial, float]:
     """Everyone's pictorial structure, and the score that one background tile in ten reaches."""
-    samples = [Sample.cut(view, truth) for view, truth in _scenes(data, rng, 2000)]
+    samples = [Portrait.cut(view, truth) for view, truth in _scenes(data, rng, 2000)]
     pictorial = Pictorial(parts, whitener, len(samples))
     pictorial.learn(samples)
     finder = PictorialFinder(pictorial.appearance, np.array(pictorial.shapes), whitener, -np.inf)

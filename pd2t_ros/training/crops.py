@@ -37,7 +37,7 @@ def random_crop(
     occlusion: float = 0.35,
     bulge: float = 1.0,
 ) -> Crop:
-    box = jolted(box_around(example.points, data.upright), rng, force).grown(margin)
+    box = jolted(box_around(example.points, data.mean_shape), rng, force).grown(margin)
     view = _cut_by_frame(to_grey(example.image, rng), example.points, rng)
     to_picture = box.to_image(size)
     stretch = np.eye(2) + rng.normal(0, 0.035, (2, 2))

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.overlay import in_colour
-from pd2t_ros.io.pictures import read_picture
-from pd2t_ros.io.pts import read_pts
+from pd2t_ros.formats.overlay import in_colour
+from pd2t_ros.formats.pts import read_pts
 from pd2t_ros.maths.boxes import box_around
-from pd2t_ros.maths.procrustes import completed, mean_shape
+from pd2t_ros.maths.procrustes import completed, procrustes_mean
+from pd2t_ros.sources.pictures import read_picture
 from pd2t_ros.training.labelled import find_labels
 from pd2t_ros.training.recipe import Recipe, find_files
 from pd2t_ros.training.teacher import label_faces
@@ -41,7 +41,7 @@ class Dataset:
     groups: dict[str, list[Example]]
     validation: list[Example]
     backgrounds: list[np.ndarray]  # grey
-    upright: np.ndarray  # the mean shape
+    mean_shape: np.ndarray  # the mean shape
     shares: dict[str, float] = field(default_factory=_SHARES.copy)  # of each group in a draw
 
     def draw(self, rng: np.random.Generator) -> Example:
@@ -78,21 +78,21 @@ def load_dataset(recipe: Recipe, root: Path, work: Path) -> Dataset:
     shapes = np.array([points for _, points in complete])
     if markup.mirror:
         shapes = np.concatenate([shapes, shapes[:, markup.mirror_order()] * (-1, 1)])
-    upright = mean_shape(shapes)
+    mean_shape = procrustes_mean(shapes)
     groups = {
         "labelled": [
-            _example(path, points, upright) for path, points in labelled if path not in held
+            _example(path, points, mean_shape) for path, points in labelled if path not in held
         ],
         "taught": _taught(recipe, root, work / "taught.npz", complete),
         "profiles": [_profile(path, recipe) for path in find_files(root, data.profiles)],
     }
-    validation = [_example(path, points, upright) for path, points in labelled if path in held]
+    validation = [_example(path, points, mean_shape) for path, points in labelled if path in held]
     unwanted = set(find_files(root, data.not_backgrounds))
     backgrounds = [
         read_grey(path) for path in find_files(root, data.backgrounds) if path not in unwanted
     ]
-    backgrounds = backgrounds or [_emptied(example, upright) for example in groups["labelled"]]
-    return Dataset(recipe, root, groups, validation, backgrounds, upright)
+    backgrounds = backgrounds or [_emptied(example, mean_shape) for example in groups["labelled"]]
+    return Dataset(recipe, root, groups, validation, backgrounds, mean_shape)
 
 
 def read_grey(path: Path) -> np.ndarray:
@@ -103,11 +103,11 @@ def _read_colour(path: Path) -> np.ndarray:
     return in_colour(read_picture(path))
 
 
-def _example(path: Path, points: np.ndarray, upright: np.ndarray) -> Example:
+def _example(path: Path, points: np.ndarray, mean_shape: np.ndarray) -> Example:
     """Only the subject's surroundings are kept, at a size that training can use."""
     present, image = np.isfinite(points).all(1).astype(float), _read_colour(path)
-    points = completed(points, upright)
-    x, y, size, _ = box_around(points, upright)
+    points = completed(points, mean_shape)
+    x, y, size, _ = box_around(points, mean_shape)
     corner = np.maximum([x - 2 * size, y - 2 * size], 0).astype(int)
     image = image[corner[1] : max(int(y + 2 * size), 0), corner[0] : max(int(x + 2 * size), 0)]
     if min(image.shape[:2]) < 8:
@@ -117,9 +117,12 @@ def _example(path: Path, points: np.ndarray, upright: np.ndarray) -> Example:
     return Example(image, (points - corner + 0.5) * zoom - 0.5, present, present)
 
 
-def _emptied(example: Example, upright: np.ndarray) -> np.ndarray:
+def _emptied(example: Example, mean_shape: np.ndarray) -> np.ndarray:
     """A background made from an example: the subject is cut into tiles, which are shuffled."""
-    grey, box = cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY), box_around(example.points, upright)
+    grey, box = (
+        cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY),
+        box_around(example.points, mean_shape),
+    )
     left, top = (max(int(middle - 0.6 * box.size), 0) for middle in box[:2])
     region = grey[top : int(box.y + 0.6 * box.size), left : int(box.x + 0.6 * box.size)]
     height, width = (extent // 4 for extent in region.shape)

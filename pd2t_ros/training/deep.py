@@ -10,17 +10,17 @@ from pd2t_ros.models.manifest import DetectorEntry, EvaluatorEntry, LocaliserEnt
 from pd2t_ros.models.networks import NetworkFinder, NetworkLocator
 from pd2t_ros.training import networks
 from pd2t_ros.training.dataset import Dataset
-from pd2t_ros.training.decoys import find_decoys
 from pd2t_ros.training.detector import detector_inputs, train_detector
 from pd2t_ros.training.evaluator import calibrate, evaluator_cases, train_evaluator
 from pd2t_ros.training.export import export
+from pd2t_ros.training.false_positives import find_false_positives
 from pd2t_ros.training.localiser import localiser_inputs, train_localiser
 
 LOCALISER = LocaliserEntry(
     "localiser.onnx", networks.LOCALISER_PIXELS, margin=networks.LOCALISER_MARGIN
 )
 DETECTOR = DetectorEntry("detector.onnx", networks.DETECTOR_PIXELS, output="grid", threshold=0.35)
-_DECOY_THRESHOLD = 0.25
+_MINING_THRESHOLD = 0.25
 
 
 def train_networks(data: Dataset, folder: Path, work: Path) -> dict[str, Any]:
@@ -39,14 +39,14 @@ def train_networks(data: Dataset, folder: Path, work: Path) -> dict[str, Any]:
 
 def _evaluator(data: Dataset, folder: Path, work: Path, rng: np.random.Generator) -> EvaluatorEntry:
     """It learns from the mistakes of the other two, as they were written."""
-    locator = NetworkLocator(folder, LOCALISER, "cpu", data.recipe.markup, data.upright)
-    finder = NetworkFinder(folder, replace(DETECTOR, threshold=_DECOY_THRESHOLD), "cpu")
-    decoys = find_decoys(finder, data.backgrounds)
-    network = train_evaluator(data, locator, decoys, work)
+    locator = NetworkLocator(folder, LOCALISER, "cpu", data.recipe.markup, data.mean_shape)
+    finder = NetworkFinder(folder, replace(DETECTOR, threshold=_MINING_THRESHOLD), "cpu")
+    false_positives = find_false_positives(finder, data.backgrounds)
+    network = train_evaluator(data, locator, false_positives, work)
     entry = EvaluatorEntry(
         "evaluator.onnx",
         networks.EVALUATOR_PIXELS,
-        calibrate(network, data, locator, decoys),
+        calibrate(network, data, locator, false_positives),
         data.recipe.newcomer_odds,
     )
     export(

@@ -29,7 +29,9 @@ def degrade(picture: np.ndarray, rng: np.random.Generator, blur: float = 1.0) ->
         image += cv2.GaussianBlur(noise, (3, 3), rng.uniform(0.2, 0.9))
     picture = np.clip(image, 0, 255).round().astype(np.uint8)
     if rng.random() < 0.35:
-        encoded = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))))
+        encoded = cv2.imencode(
+            ".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90)))
+        )
         return np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_UNCHANGED))
     return picture
 

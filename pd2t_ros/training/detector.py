@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.text import parse_number, read_text
+from pd2t_ros.formats.text import parse_number, read_text
 from pd2t_ros.maths.boxes import Box, box_around, transform
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.manifest import GRID_FACES, GRID_ORIGIN, GRID_STRIDE
@@ -103,7 +103,7 @@ def _anywhere(view: View, rng: np.random.Generator) -> np.ndarray:
 
 
 def _example_tile(example: Example, data: Dataset, rng: np.random.Generator) -> _Tile:
-    face = box_around(example.points, data.upright)
+    face = box_around(example.points, data.mean_shape)
     window = _window(
         face, rng, rng.uniform(-0.9, 0.9) if rng.random() < 0.5 else rng.normal(0, 0.2)
     )

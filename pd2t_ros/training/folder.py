@@ -55,7 +55,7 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
 
 def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
     rng, markup = np.random.default_rng(data.recipe.seed), manifest.markup
-    shapes, parts = statistics.shape_subspace(data), np.array(farthest(data.upright, PARTS))
+    shapes, parts = statistics.shape_subspace(data), np.array(farthest(data.mean_shape, PARTS))
     texture = statistics.learn_texture(data.backgrounds, rng)
     groups: dict[str, Any] = {"shape": shapes, "texture": texture}
     groups["identity"] = statistics.learn_signer(data, rng)
@@ -75,7 +75,7 @@ def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
     )
     locator: Locator = CascadeLocator(cascade)
     if manifest.localiser:
-        locator = NetworkLocator(folder, manifest.localiser, "cpu", markup, data.upright)
+        locator = NetworkLocator(folder, manifest.localiser, "cpu", markup, data.mean_shape)
     arrays["svm"] = classic.train_svm(data, locator, rng).weights
 
     pictorial, arrays["pictorial_least"] = classic.train_pictorial(data, parts, texture, rng)

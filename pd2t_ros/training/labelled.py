@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.labels import read_marks
-from pd2t_ros.io.pts import read_pts
+from pd2t_ros.formats.labels import read_annotations
+from pd2t_ros.formats.pts import read_pts
 
 
 def find_labels(pictures: Sequence[Path], labels: Path | None) -> list[tuple[Path, np.ndarray]]:
     """From one COCO or CSV file, or else from the .pts beside each picture that has one."""
     if labels:
-        marks = read_marks(labels, pictures)
-        if marks.frames > len(pictures):
+        annotations = read_annotations(labels, pictures)
+        if annotations.frames > len(pictures):
             raise InputError(
-                f"{labels} labels picture {marks.frames}, and there are {len(pictures)}"
+                f"{labels} labels picture {annotations.frames}, and there are {len(pictures)}"
             )
-        found = [(pictures[mark.frame - 1], mark.points) for mark in marks]
+        found = [(pictures[annotation.frame - 1], annotation.points) for annotation in annotations]
     else:
         beside = (
             (path, pts) for path in pictures for pts in map(path.with_suffix, (".pts", ".PTS"))

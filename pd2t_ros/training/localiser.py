@@ -26,7 +26,7 @@ _FACELESS = 0.04  # of the pictures: they teach that no point is visible where t
 def train_localiser(data: Dataset, work: Path) -> LocaliserNet:
     recipe = data.recipe
     torch.manual_seed(recipe.seed)
-    network = LocaliserNet(data.upright)
+    network = LocaliserNet(data.mean_shape)
 
     polishing = replace(data, shares={"labelled": 0.8, "taught": 0.17, "profiles": 0.03})
 
@@ -48,7 +48,7 @@ def validation_error(network: LocaliserNet, data: Dataset) -> float:
     """Mean point distance over the shape's diagonal, from boxes as good as a tracker's."""
     rng, errors = np.random.default_rng(0), []
     for example in data.validation:
-        box = jolted(box_around(example.points, data.upright), rng, 0.7).grown(LOCALISER_MARGIN)
+        box = jolted(box_around(example.points, data.mean_shape), rng, 0.7).grown(LOCALISER_MARGIN)
         crop = View(cv2.cvtColor(example.image, cv2.COLOR_BGR2GRAY)).crop(box, LOCALISER_PIXELS)
         found = network(tensor(crop[None, None]))[0][0].detach().cpu().numpy()
         misses = np.linalg.norm(transform(box.to_image(len(crop)), found) - example.points, axis=1)
@@ -105,7 +105,7 @@ def _loss(network: LocaliserNet, data: Dataset, rng: np.random.Generator) -> Ten
         loss += 0.5 * (weights[:, upper] * _length(miss[:, upper] - miss[:, lower])).mean()
 
     loss += 0.2 * (weights * (distance.detach() / log_error.exp() + log_error)).mean()
-    doubt = functional.binary_cross_entropy_with_logits(
+    visibility_loss = functional.binary_cross_entropy_with_logits(
         visibility, visible.nan_to_num(1), torch.where(visible.isnan(), 0.15, 1)
     )
-    return loss + 1.5 * doubt
+    return loss + 1.5 * visibility_loss

@@ -50,13 +50,13 @@ class Residual(nn.Module):
 class LocaliserNet(nn.Module):
     """Regresses the whole shape, then corrects each point from the features that lie under it."""
 
-    upright: Tensor
+    mean_shape: Tensor
 
-    def __init__(self, upright: np.ndarray) -> None:
+    def __init__(self, mean_shape: np.ndarray) -> None:
         super().__init__()
-        count, local = len(upright), 16
-        centred = upright - (upright.min(0) + upright.max(0)) / 2
-        self.register_buffer("upright", torch.tensor(2 * centred / LOCALISER_MARGIN).float())
+        count, local = len(mean_shape), 16
+        centred = mean_shape - (mean_shape.min(0) + mean_shape.max(0)) / 2
+        self.register_buffer("mean_shape", torch.tensor(2 * centred / LOCALISER_MARGIN).float())
         self.fine = Body(layer(1, 16, 2, 4), layer(16, 32, 2))
         self.middle = Body(layer(32, 48, 2), Residual(48, 2))
         self.coarse = nn.Sequential(
@@ -80,11 +80,11 @@ class LocaliserNet(nn.Module):
 
     def stages(self, grey: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """First and final points in crop pixels, log of the expected error, visibility logit."""
-        count, half = len(self.upright), LOCALISER_PIXELS / 2
+        count, half = len(self.mean_shape), LOCALISER_PIXELS / 2
         fine = self.fine(_standardised(grey))
         middle = self.middle(fine)
         whole = self.coarse(middle)
-        first = self.upright + 0.1 * self.shape_head(whole).view(-1, count, 2)
+        first = self.mean_shape + 0.1 * self.shape_head(whole).view(-1, count, 2)
 
         places = first.detach()[:, None]
         sampled = [

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.frames import natural_order
-from pd2t_ros.io.pictures import SUFFIXES
 from pd2t_ros.models.manifest import NEWCOMER_ODDS
 from pd2t_ros.models.markup import Markup
+from pd2t_ros.sources.frames import natural_order
+from pd2t_ros.sources.pictures import SUFFIXES
 from pd2t_ros.training.labelled import find_labels
 
 

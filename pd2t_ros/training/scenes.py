@@ -14,7 +14,7 @@ _PIXELS, _MARGIN = 136, 1.8
 
 
 def exact_fit(points: np.ndarray, data: Dataset, visibility: np.ndarray | None = None) -> Fit:
-    fit = plain_fit(points, data.upright)
+    fit = plain_fit(points, data.mean_shape)
     return fit if visibility is None else fit._replace(visibility=visibility)
 
 
@@ -42,11 +42,11 @@ def miss(fit: Fit, truth: Fit) -> float:
     return float(np.linalg.norm(fit.points - truth.points, axis=1).mean() / diagonal(truth.points))
 
 
-def decoy_fit(
-    locator: Locator, decoy: tuple[View, Box], rng: np.random.Generator
+def false_positive_fit(
+    locator: Locator, false_positive: tuple[View, Box], rng: np.random.Generator
 ) -> tuple[View, Fit]:
-    """The fit that the localiser settles on at a decoy."""
-    picture, place = decoy
+    """The fit that the localiser settles on at a false positive."""
+    picture, place = false_positive
     view = View(degrade(picture.crop(jolted(place, rng, 0.7).grown(_MARGIN), _PIXELS), rng))
     box = Box(_PIXELS / 2, _PIXELS / 2, _PIXELS / _MARGIN)
     for _ in range(rng.integers(1, 4)):

@@ -11,7 +11,7 @@ from pd2t_ros.maths.mixture import farthest
 from pd2t_ros.maths.pose import weak_perspective
 from pd2t_ros.maths.procrustes import align
 from pd2t_ros.maths.subspace import Subspace
-from pd2t_ros.models.fits import Sample
+from pd2t_ros.models.fits import Portrait
 from pd2t_ros.models.identity import Signer, identity_features
 from pd2t_ros.models.markup import Head
 from pd2t_ros.models.pictorial import Texture
@@ -33,13 +33,13 @@ def labelled_shapes(data: Dataset, groups: Sequence[str] = ("labelled",)) -> np.
     )
     if markup.mirror:
         shapes = np.concatenate([shapes, shapes[:, markup.mirror_order()] * (-1, 1)])
-    return align(shapes, data.upright)
+    return align(shapes, data.mean_shape)
 
 
 def shape_subspace(data: Dataset) -> Subspace:
     shapes = labelled_shapes(data)
-    modes = min(_SHAPE_MODES, data.upright.size - 4)
-    empty = Subspace.empty((data.upright.size,), modes, np.float64)
+    modes = min(_SHAPE_MODES, data.mean_shape.size - 4)
+    empty = Subspace.empty((data.mean_shape.size,), modes, np.float64)
     return empty.increment(shapes.reshape(len(shapes), -1))
 
 
@@ -51,8 +51,8 @@ def learn_texture(pictures: list[np.ndarray], rng: np.random.Generator) -> Textu
 
 def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
     """Linear discriminants for each part; a class is one picture, spoilt and warped anew."""
-    parts, takes = np.array(farthest(data.upright, _IDENTITY_PARTS)), []
-    markup, cohort = data.recipe.markup, deque[Sample](maxlen=_COHORT)
+    parts, takes = np.array(farthest(data.mean_shape, _IDENTITY_PARTS)), []
+    markup, cohort = data.recipe.markup, deque[Portrait](maxlen=_COHORT)
     for _ in range(min(_IDENTITIES, 6 * sum(map(len, data.groups.values())))):
         example = data.draw(rng)
         for _ in range(_TAKES):
@@ -62,7 +62,7 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
             view, truth = example_scene(take, data, rng, occlusion=0.05, bulge=0.5)
             noise = rng.normal(0, 0.008 * truth.box.size, truth.points.shape)
             fit = exact_fit(perturbed(truth, data, rng, 0.1).points + noise, data)
-            takes.append(identity_features(sample := Sample.cut(view, fit), parts))
+            takes.append(identity_features(sample := Portrait.cut(view, fit), parts))
         cohort.append(sample)
     features = np.reshape(takes, (-1, _TAKES, *takes[0].shape))
     means, projections = features.mean((0, 1)), []

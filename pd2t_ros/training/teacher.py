@@ -8,9 +8,9 @@ import numpy as np
 from rich.progress import track
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.overlay import in_colour
-from pd2t_ros.io.pictures import read_picture
+from pd2t_ros.formats.overlay import in_colour
 from pd2t_ros.maths.boxes import diagonal
+from pd2t_ros.sources.pictures import read_picture
 
 _RIDGE = 2e-3
 # A face is kept when its label and its mirror image's agree to this share of its diagonal.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from pd2t_ros.models.identity import Signer, unit
-from pd2t_ros.models.networks import log_doubt
+from pd2t_ros.models.networks import log_uncertainty
 from pd2t_ros.stages.detector.subject import Subject
 from pd2t_ros.stages.lap import Track
 
@@ -37,7 +37,7 @@ class Inquiry:
         # Anyone looks like nobody when blurred, turned away or half hidden: that counts less.
         clarity = float(track.sample.visibility.mean()) ** 4
         if track.fit and track.fit.stated:
-            clarity *= math.exp(-4 * max(log_doubt(track.fit) - _SHARP, 0))
+            clarity *= math.exp(-4 * max(log_uncertainty(track.fit) - _SHARP, 0))
         clarity = max(clarity, 0.15)
         self._signature = summed = 0.7 * self._signature + clarity * self._signer.sign(track.sample)
         self._clear_frames += clarity * max(1, 30 * min(elapsed, 0.2))  # slow cameras wait by time

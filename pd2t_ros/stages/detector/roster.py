@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.models.fits import Sample
+from pd2t_ros.models.fits import Portrait
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.pictorial import Pictorial
 from pd2t_ros.settings import Settings
@@ -70,7 +70,7 @@ class Roster:
         shown = {track.subject for track in lap.tracks if track.accepted or track.sample is None}
         return {id: each for id, each in self.subjects.items() if each.samples and id not in shown}
 
-    def introduce(self, samples: Sequence[Sample], name: str = "") -> int:
+    def introduce(self, samples: Sequence[Portrait], name: str = "") -> int:
         """Add a subject from stored samples. A name is one person, so its bearers merge."""
         known = [id for id, each in self.subjects.items() if name and each.name == name]
         id = known[0] if known else self._issue()
@@ -95,7 +95,7 @@ class Roster:
             self._unused, self._issued = [self._issued], self._issued + 1
         id, model = self._unused.pop(0), self._model
         pictorial = Pictorial(model.parts, model.texture, self._method.pictorial_memory)
-        self.subjects[id] = Subject(pictorial, model.upright, self._method)
+        self.subjects[id] = Subject(pictorial, model.mean_shape, self._method)
         return id
 
     def _watch(self, track: Track, subject: Subject, lap: Lap) -> None:

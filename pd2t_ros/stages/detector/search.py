@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 
 from pd2t_ros.maths.boxes import Box
-from pd2t_ros.models.fits import Finder, Sighting
+from pd2t_ros.models.fits import Detection, Finder
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.detector.windows import Window, covering, levels
 from pd2t_ros.stages.lap import Lap
@@ -41,7 +41,9 @@ class GenericSearch:
     def __init__(self, finder: Finder, settings: Settings) -> None:
         self._finder, self._rounds = finder, [_Round([], 1)]
         self._plan: tuple[int, int, float, float, bool] | None = None
-        self.upright = 0.0 if settings.rotation == "auto" else math.radians(int(settings.rotation))
+        self.mean_shape = (
+            0.0 if settings.rotation == "auto" else math.radians(int(settings.rotation))
+        )
         self._settled = settings.rotation != "auto"
 
     def confirm(self, box: Box) -> None:
@@ -50,11 +52,14 @@ class GenericSearch:
             quarters = (
                 round(box.roll / _QUARTER) if abs(math.remainder(box.roll, math.tau)) > 1.05 else 0
             )
-            self.upright, self._settled = quarters * _QUARTER, True
+            self.mean_shape, self._settled = quarters * _QUARTER, True
 
-    def routine(self, lap: Lap, image: np.ndarray, share: float, busy: bool) -> list[Sighting]:
+    def routine(self, lap: Lap, image: np.ndarray, share: float, busy: bool) -> list[Detection]:
         """The next pieces; or, for a first frame, all of them."""
-        before, self._plan = self._plan, (lap.width, lap.height, share, self.upright, self._settled)
+        before, self._plan = (
+            self._plan,
+            (lap.width, lap.height, share, self.mean_shape, self._settled),
+        )
         if before != self._plan:
             self._rounds = self._planned(lap.width, lap.height, share)
         if before is None or before[:2] != self._plan[:2]:
@@ -64,10 +69,10 @@ class GenericSearch:
             image, [window for each in self._rounds for window in each.due(seconds)]
         )
 
-    def like(self, lap: Lap, image: np.ndarray, box: Box) -> list[Sighting]:
+    def like(self, lap: Lap, image: np.ndarray, box: Box) -> list[Detection]:
         """Search for faces of a lost one's size: everywhere, or by turns if that takes long."""
         size = max(box.size, math.sqrt(math.prod(self._finder.sizes)))
-        windows = covering(lap.width, lap.height, size, self.upright, self._finder)
+        windows = covering(lap.width, lap.height, size, self.mean_shape, self._finder)
         return self._search(
             image,
             [windows[(2 * lap.number + k) % len(windows)] for k in range(min(2, len(windows)))],
@@ -75,7 +80,7 @@ class GenericSearch:
 
     def _planned(self, width: int, height: int, share: float) -> list[_Round]:
         def windows(sizes: list[float], quarters: int) -> list[Window]:
-            roll = self.upright + quarters * _QUARTER
+            roll = self.mean_shape + quarters * _QUARTER
             return [
                 each for size in sizes for each in covering(width, height, size, roll, self._finder)
             ]
@@ -92,5 +97,5 @@ class GenericSearch:
         )
         return [_Round(group, period) for group, period in zip(groups, _PERIODS, strict=True)]
 
-    def _search(self, image: np.ndarray, windows: list[Window]) -> list[Sighting]:
-        return [sighting for window in windows for sighting in window.search(image, self._finder)]
+    def _search(self, image: np.ndarray, windows: list[Window]) -> list[Detection]:
+        return [detection for window in windows for detection in window.search(image, self._finder)]

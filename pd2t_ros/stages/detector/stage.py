@@ -1,4 +1,4 @@
-"""Turns given boxes and sightings into tracks."""
+"""Turns given boxes and detections into tracks."""
 
 import secrets
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pd2t_ros.maths.boxes import Box
-from pd2t_ros.models.fits import Sighting
+from pd2t_ros.models.fits import Detection
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.detector.roster import Roster
@@ -17,10 +17,10 @@ from pd2t_ros.stages.method import method_of
 
 _URGENT, _RECENT = 0.3, 4.0  # seconds after a loss: search on every frame, then on every other
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 3.0
-_NEAR = SAME_PLACE + 0.1  # a sighting is less exact than a fit
+_NEAR = SAME_PLACE + 0.1  # a detection is less exact than a fit
 _TURNED = 1.2  # radians
 _DISAGREEMENT = 0.15  # of the box
-_SURE = 0.75  # a sighting this good always gets a track; of weaker ones, two a lap
+_SURE = 0.75  # a detection this good always gets a track; of weaker ones, two a lap
 
 
 class _Decoy(NamedTuple):
@@ -74,7 +74,7 @@ class Detector:
         lap.subjects = {id: subject.name for id, subject in self.roster.subjects.items()}
         return lap
 
-    def _sightings(self, lap: Lap, image: np.ndarray) -> list[Sighting]:
+    def _sightings(self, lap: Lap, image: np.ndarray) -> list[Detection]:
         settings, shown = self.settings, {track.subject for track in lap.tracks if track.accepted}
         lost = [each for id, each in self.roster.subjects.items() if each.box and id not in shown]
         # A face that awaits its id is most likely the one that was lost.
@@ -83,7 +83,7 @@ class Detector:
             awaited * settings.generic_detector :
         ]
         recent = [subject for subject in lost if subject.absent_for < _RECENT]
-        found: list[Sighting] = []
+        found: list[Detection] = []
         if settings.generic_detector:
             found += self._search.routine(
                 lap, image, settings.smallest_face, busy=bool(shown or recent)
@@ -97,7 +97,7 @@ class Detector:
 
     def _search_for(
         self, lost: list[Subject], recent: int, lap: Lap, image: np.ndarray
-    ) -> list[Sighting]:
+    ) -> list[Detection]:
         """Their own models look for the lost by turns: seldom, if the generic one looks too."""
         alone = self._always or not self.settings.generic_detector
         gap = 1 if alone else 6 if recent else 30
@@ -105,8 +105,8 @@ class Detector:
             return []
         turn = lap.number // gap
         subject = lost[turn % (recent if recent and turn % 8 else len(lost))]
-        found = subject.search(image, self._search.upright, turns=3 if alone and recent else 1)
-        return [Sighting(_SURE * score / (1 + score), box) for score, box in found]
+        found = subject.search(image, self._search.mean_shape, turns=3 if alone and recent else 1)
+        return [Detection(_SURE * score / (1 + score), box) for score, box in found]
 
     def _detect_tracked(self, lap: Lap, image: np.ndarray) -> None:
         """PD²T's way: on every frame, the subject's own model has the last word on the box."""
@@ -139,16 +139,16 @@ class Detector:
         if track:
             track.given = True
 
-    def _admit(self, lap: Lap, image: np.ndarray, sightings: list[Sighting]) -> None:
+    def _admit(self, lap: Lap, image: np.ndarray, detections: list[Detection]) -> None:
         placed: list[Box] = []
         weak = 0
-        for score, box in sorted(sightings, reverse=True):
-            decoys = [
+        for score, box in sorted(detections, reverse=True):
+            false_positives = [
                 d.box
                 for d in self._decoys
                 if d.until > self._seconds and 0.6 < d.box.size / box.size < 1.6
             ]
-            if any(_same(box, other) for other in placed + decoys):
+            if any(_same(box, other) for other in placed + false_positives):
                 continue
             if score < _SURE and weak >= (2 if lap.number > 1 else 8):
                 break

@@ -9,7 +9,7 @@ import numpy as np
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.mixture import diverse
 from pd2t_ros.maths.procrustes import align
-from pd2t_ros.models.fits import Sample, Sighting
+from pd2t_ros.models.fits import Detection, Portrait
 from pd2t_ros.models.identity import unit
 from pd2t_ros.models.pictorial import Pictorial
 from pd2t_ros.stages.detector.windows import Window, covering
@@ -34,12 +34,12 @@ _GUESSES = (
 
 
 class Subject:
-    def __init__(self, pictorial: Pictorial, upright: np.ndarray, method: Method) -> None:
-        self.pictorial, self._upright, self._method = pictorial, upright, method
+    def __init__(self, pictorial: Pictorial, mean_shape: np.ndarray, method: Method) -> None:
+        self.pictorial, self._mean_shape, self._method = pictorial, mean_shape, method
         self.name = ""
         self.box: Box | None = None  # of the latest accepted fit
         self.absent_for = 0.0  # seconds since then
-        self.samples: list[Sample] = []
+        self.samples: list[Portrait] = []
         self.signatures = np.zeros((0, 0), np.float32)
         self.latest: np.ndarray | None = None  # the signature at the last check, trusted or not
         self.rivals: set[int] = (
@@ -49,12 +49,12 @@ class Subject:
         self._glimpses: deque[np.ndarray] = deque(maxlen=_GLIMPSES)
         self._searches = 0
 
-    def remember(self, sample: Sample, signature: np.ndarray) -> None:
+    def remember(self, sample: Portrait, signature: np.ndarray) -> None:
         """Store a trusted sample; when the store is full, keep the early and the diverse."""
         self.samples.append(sample)
         self.signatures = np.vstack([self.signatures.reshape(-1, len(signature)), signature])
         if len(self.samples) > self._method.samples + _SPARE:
-            shapes = align(np.array([each.points for each in self.samples[:-1]]), self._upright)
+            shapes = align(np.array([each.points for each in self.samples[:-1]]), self._mean_shape)
             kept = [*diverse(shapes, self._method.samples - 1, _EARLY), len(shapes)]
             self.samples, self.signatures = (
                 [self.samples[index] for index in kept],
@@ -74,7 +74,7 @@ class Subject:
         if all(each @ signature < _SAME_LOOK for each in self._glimpses):
             self._glimpses.append(signature)
 
-    def lesson(self) -> Sequence[Sample]:
+    def lesson(self) -> Sequence[Portrait]:
         """What to learn from now, if it is time: the newest samples, and in turn the old ones."""
         if self.frames < self.next_lesson:
             return []
@@ -91,7 +91,7 @@ class Subject:
         first, last = self._method.lesson_gaps
         return min(first + self.lessons // 2, last)
 
-    def search(self, image: np.ndarray, upright: float, turns: int) -> list[Sighting]:
+    def search(self, image: np.ndarray, mean_shape: float, turns: int) -> list[Detection]:
         """Try the next guesses at scale and roll, over the frame or the next tile of it."""
         if self.box is None or not self.pictorial.shapes:
             return []
@@ -100,13 +100,13 @@ class Subject:
             tile, guess = divmod(self._searches, len(_GUESSES))
             zoom, turn = _GUESSES[guess]
             windows = covering(
-                image.shape[1], image.shape[0], self.box.size * zoom, upright + turn, finder
+                image.shape[1], image.shape[0], self.box.size * zoom, mean_shape + turn, finder
             )
             found += windows[(tile + guess) % len(windows)].search(image, finder)
             self._searches += 1
         return found
 
-    def search_near(self, image: np.ndarray, box: Box) -> list[Sighting]:
+    def search_near(self, image: np.ndarray, box: Box) -> list[Detection]:
         if not self.pictorial.shapes:
             return []
         finder = self.pictorial.finder

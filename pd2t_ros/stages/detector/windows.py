@@ -8,7 +8,7 @@ import numpy as np
 
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import grey_region
-from pd2t_ros.models.fits import Finder, Sighting
+from pd2t_ros.models.fits import Detection, Finder
 
 _BORDER = 4  # tile pixels beyond the frame's edge, for faces that the edge cuts
 
@@ -25,7 +25,7 @@ class Window(NamedTuple):
     def cost(self) -> int:
         return self.columns * self.rows + 2500  # a call costs as much as this many pixels
 
-    def search(self, image: np.ndarray, finder: Finder) -> list[Sighting]:
+    def search(self, image: np.ndarray, finder: Finder) -> list[Detection]:
         pixel, middle = (
             cmath.rect(self.step, self.roll),
             complex(self.columns - 1, self.rows - 1) / 2,
@@ -34,14 +34,14 @@ class Window(NamedTuple):
         cos, sin = abs(pixel.real), abs(pixel.imag)
         width, height = cos * self.columns + sin * self.rows, sin * self.columns + cos * self.rows
         view = grey_region(image, self.x, self.y, width, height, self.step)
-        sightings = []
+        detections = []
         for score, box in finder.find(
             view.warp(complex(self.x, self.y), pixel, self.columns, self.rows)
         ):
             centre = corner + complex(box.x, box.y) * pixel
             placed = Box(centre.real, centre.imag, box.size * self.step, box.roll + self.roll)
-            sightings.append(Sighting(score, placed))
-        return sightings
+            detections.append(Detection(score, placed))
+        return detections
 
 
 def covering(width: int, height: int, size: float, roll: float, finder: Finder) -> list[Window]:

@@ -15,7 +15,7 @@ from pd2t_ros.models.fits import (
     PORTRAIT_PIXELS,
     USUAL_ERROR,
     Fit,
-    Sample,
+    Portrait,
 )
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings
@@ -39,14 +39,14 @@ class PersonalModels:
         self._openings = markup.opening_pairs()
         self._adapting: Iterator[None] | None = None
 
-    def learn(self, samples: Sequence[Sample]) -> None:
+    def learn(self, samples: Sequence[Portrait]) -> None:
         if self._aam or self._cascade:
             samples = [self._checked(sample) for sample in samples]
             self._teach_aam(samples)
         if self._cascade and any(self._adapt) and self._adapting is None:
             self._adapting = self._cascade.adapt(samples[-1], *self._adapt)
 
-    def study(self, samples: Sequence[Sample], iterations: int) -> None:
+    def study(self, samples: Sequence[Portrait], iterations: int) -> None:
         """Learn a whole clip's samples; the AAM by turns with fitting them (PD²T Eq. 12-13)."""
         fitted = samples = [self._checked(sample) for sample in samples]
         usual = np.full(self._model.markup.points, USUAL_ERROR * PORTRAIT_FACE)
@@ -62,7 +62,7 @@ class PersonalModels:
             for sample in fitted:
                 deque(self._cascade.adapt(sample, *self._adapt), 0)
 
-    def refine(self, fit: Fit, sample: Sample) -> np.ndarray:
+    def refine(self, fit: Fit, sample: Portrait) -> np.ndarray:
         """Better points in the frame, given a fit and the portrait cut from it."""
         uncertainty, points = fit.uncertainty * (PORTRAIT_FACE / fit.box.size), sample.points
         if self._cascade:
@@ -79,7 +79,7 @@ class PersonalModels:
             )
         if self._aam and self._aam.shapes.samples:
             points = self._aam.fit(
-                Sample(sample.portrait, points, sample.visibility), uncertainty
+                Portrait(sample.portrait, points, sample.visibility), uncertainty
             ).points
         if points is not sample.points:
             # Eyes and mouth open as the localiser says: a model of the usual look flattens them.
@@ -90,14 +90,14 @@ class PersonalModels:
             )
         return fit.box.grown(PORTRAIT_MARGIN).from_crop(points, PORTRAIT_PIXELS)
 
-    def _checked(self, sample: Sample) -> Sample:
+    def _checked(self, sample: Portrait) -> Portrait:
         """With a second opinion, which every frame after it inherits at no cost."""
-        box = box_around(sample.points, self._model.upright)
+        box = box_around(sample.points, self._model.mean_shape)
         other = self._model.locator.locate([View(sample.portrait)], [box], mirror=True)[0]
         agreed = other.box.distance(box) < 0.1
         return sample._replace(points=(sample.points + other.points) / 2) if agreed else sample
 
-    def _teach_aam(self, samples: Sequence[Sample]) -> None:
+    def _teach_aam(self, samples: Sequence[Portrait]) -> None:
         if self._aam:
             mirrored = []
             for sample in samples:

@@ -4,20 +4,20 @@ import numpy as np
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Face, Pose
-from pd2t_ros.models.fits import Fit, Sample
+from pd2t_ros.models.fits import Fit, Portrait
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.lap import Lap, Track
 from pd2t_ros.stages.method import method_of
 from pd2t_ros.stages.refiner.head import HeadModel, at_depth, head_model
+from pd2t_ros.stages.refiner.output_filter import OutputFilter
 from pd2t_ros.stages.refiner.personal import PersonalModels
-from pd2t_ros.stages.refiner.steadiness import Steadier
 
 
 class _Person:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.models = PersonalModels(model, settings, method_of(settings).aam)
-        self.steadier, self.head, self.last_lap = Steadier(model.markup), head_model(model), -1
+        self.steadier, self.head, self.last_lap = OutputFilter(model.markup), head_model(model), -1
 
 
 class Refiner:
@@ -53,7 +53,7 @@ class Refiner:
             self._people[id] = _Person(self._model, self.settings)
         return self._people[id]
 
-    def _face(self, id: int, track: Track, fit: Fit, sample: Sample, lap: Lap) -> Face:
+    def _face(self, id: int, track: Track, fit: Fit, sample: Portrait, lap: Lap) -> Face:
         person, settings = self._person(id), self.settings
         if person.last_lap != lap.number - 1:
             person.steadier.restart()

@@ -75,7 +75,9 @@ def _with_glasses(crop: np.ndarray, points: np.ndarray, rng: np.random.Generator
     ears = eyes + np.array([(-0.25, -0.04), (0.25, -0.04)]) * side
     bars = [(lenses[0][23], lenses[1][13]), (lenses[0][13], ears[0]), (lenses[1][23], ears[1])]
 
-    tinted = cv2.fillPoly(crop.copy(), lenses, (rng.uniform(0, 230) + rng.normal(0, 12, 3)).tolist())
+    tinted = cv2.fillPoly(
+        crop.copy(), lenses, (rng.uniform(0, 230) + rng.normal(0, 12, 3)).tolist()
+    )
     tint = rng.uniform(0, 0.55) ** 2
     crop = cv2.addWeighted(crop, 1 - tint, tinted, tint, 0)
     colour = (200 * rng.random() ** 3 + rng.normal(0, 12, 3)).tolist()

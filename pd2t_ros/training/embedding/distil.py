@@ -43,16 +43,22 @@ class _ReplayBuffer:
         targets = [torch.stack(each).to(device()) for each in list(zip(*rows, strict=True))[2:]]
         return [as_input(crops), *targets]
 
-    def _labelled(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, Tensor, Tensor, Tensor]:
+    def _labelled(
+        self, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, Tensor, Tensor, Tensor]:
         index, *others = np.searchsorted(self._cumulative, rng.random(9))
         faces, person = self._faces, int(self._faces.people[index])
-        crop, points = jittered(faces.pixels[index], faces.points[index], rng, 0.03 * (person == NOBODY))
+        crop, points = jittered(
+            faces.pixels[index], faces.points[index], rng, 0.03 * (person == NOBODY)
+        )
         if rng.random() < _BLENDED:
             yaw = points[2, 0] - points[:2, 0].mean()
             other, person = others[np.abs(self._yaws[others] - yaw).argmin()], NOBODY
             crop = blended(crop, points, faces.pixels[other], faces.points[other], rng)
         embedding, *hints = self._teacher.label(crop)
-        if person != NOBODY:  # the teacher is weak on profiles, and the person's other pictures help
+        if (
+            person != NOBODY
+        ):  # the teacher is weak on profiles, and the person's other pictures help
             embedding = embedding + self._people[person]
             embedding /= np.linalg.norm(embedding)
         fine, coarse = (torch.tensor(each[round(CUT * len(each)) :]).bfloat16() for each in hints)
@@ -74,7 +80,9 @@ def train_embedder(
         given, fine, middle = network.stages(inputs)
         hints = functional.mse_loss(
             network.fine_head(fine).movedim(1, -1), fine_hints.float()
-        ) + 2 * functional.mse_loss(network.middle_head(middle).movedim(1, -1), coarse_hints.float())
+        ) + 2 * functional.mse_loss(
+            network.middle_head(middle).movedim(1, -1), coarse_hints.float()
+        )
         return DIMENSIONS * functional.mse_loss(given, embeddings) + 0.6 * (1.05 - done) * hints
 
     def validate() -> str:

@@ -9,12 +9,12 @@ import numpy as np
 from rich.progress import track
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.overlay import in_colour
-from pd2t_ros.io.pictures import read_picture
+from pd2t_ros.formats.overlay import in_colour
 from pd2t_ros.maths.alignment import INTEL, aligned, similarity_onto
 from pd2t_ros.maths.boxes import Box, transform
 from pd2t_ros.maths.views import grey_region
 from pd2t_ros.models.folder import Model
+from pd2t_ros.sources.pictures import read_picture
 from pd2t_ros.stages.detector.windows import covering, levels
 from pd2t_ros.training.recipe import FaceSet, find_files
 

@@ -19,7 +19,10 @@ class EmbedderNet(nn.Module):
         self.fine = Body(layer(3, 32, 3, 5), layer(32, 64, 2, 4), Residual(64, 2), Residual(64, 2))
         self.middle = Body(layer(64, 128, 2, 2), *(Residual(128, 2) for _ in range(3)))
         self.coarse = Body(
-            layer(128, 192, 2), nn.Flatten(), nn.Linear(192 * 12, 384, bias=False), nn.BatchNorm1d(384)
+            layer(128, 192, 2),
+            nn.Flatten(),
+            nn.Linear(192 * 12, 384, bias=False),
+            nn.BatchNorm1d(384),
         )
         self.head = nn.Linear(384, DIMENSIONS)
         self.fine_head = Body(nn.Conv2d(64, _HINT_CHANNELS, 1))

@@ -64,7 +64,10 @@ class Teacher:
     def _run(self, crop: np.ndarray) -> list[np.ndarray]:
         outputs = self._network(crop.transpose(2, 0, 1)[None].astype(np.float32))
         embedding, *maps = (each[0] for each in outputs.values())
-        return [embedding.ravel() / np.linalg.norm(embedding), *(m.transpose(1, 2, 0) for m in maps)]
+        return [
+            embedding.ravel() / np.linalg.norm(embedding),
+            *(m.transpose(1, 2, 0) for m in maps),
+        ]
 
 
 def _joins_branches(node: Any) -> bool:

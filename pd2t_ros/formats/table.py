@@ -11,10 +11,10 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame
-from pd2t_ros.io.marks import Marks
-from pd2t_ros.io.text import parse_number, read_lines
+from pd2t_ros.formats.annotations import Annotations
+from pd2t_ros.formats.text import parse_number, read_lines
 from pd2t_ros.maths.pose import euler_xyz
+from pd2t_ros.sources.frames import Frame
 
 _POSE = [f"pose_{kind}{axis}" for kind in "TR" for axis in "xyz"]
 _BOXES = (("x", "y", "w", "h"), ("x", "y", "width", "height"))
@@ -64,8 +64,8 @@ def _text_cell(text: str) -> str:
     return '"{}"'.format(guard + " ".join(text.splitlines()).replace('"', '""')) if text else ""
 
 
-def read_table(path: Path) -> Marks:
-    marks, rows = Marks(path), _rows(path)
+def read_table(path: Path) -> Annotations:
+    annotations, rows = Annotations(path), _rows(path)
     _, header = next(rows, (0, []))
     if header and all(re.fullmatch(r"[-+0-9.,e]+|nan", cell, re.IGNORECASE) for cell in header):
         # OTB's boxes: x, y, w, h on a line a frame, with pixels counted from 1.
@@ -75,8 +75,8 @@ def read_table(path: Path) -> Marks:
                 raise InputError(
                     f"{path}, line {line}: with no header, each line must be x, y, w, h"
                 )
-            marks.add(frame, "0", _corners(np.array(numbers)) - 1)
-        return marks
+            annotations.add(frame, "0", _corners(np.array(numbers)) - 1)
+        return annotations
     names = [cell.strip() for cell in header]
     # OpenFace has x_0 in pixels and then X_0 in millimetres, so the first of a name counts.
     columns = {name.casefold(): index for index, name in reversed(list(enumerate(names)))}
@@ -90,7 +90,7 @@ def read_table(path: Path) -> Marks:
         frame_number = _number(cells, columns, "frame", math.nan, where)
         if not frame_number.is_integer():
             raise InputError(f"{where}: frame must be a whole number")
-        marks.note_frame(
+        annotations.note_frame(
             frame := int(frame_number), _number(cells, columns, "timestamp", math.nan, where)
         )
         if _number(cells, columns, "success", 1, where):
@@ -101,14 +101,14 @@ def read_table(path: Path) -> Marks:
                 if columns.get("face_id", math.inf) < len(cells)
                 else ""
             )
-            marks.add(
+            annotations.add(
                 frame, id or "0", points, _number(cells, columns, "confidence", math.nan, where)
             )
         if not math.isnan(seconds := _number(cells, columns, "stamp_sec", math.nan, where)):
-            marks.stamps[frame] = int(seconds) * 10**9 + int(
+            annotations.stamps[frame] = int(seconds) * 10**9 + int(
                 _number(cells, columns, "stamp_nanosec", 0, where)
             )
-    return marks
+    return annotations
 
 
 def _number(

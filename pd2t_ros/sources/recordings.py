@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io import pictures
-from pd2t_ros.io.frames import Part, Source, files_in, natural_order
+from pd2t_ros.sources import pictures
+from pd2t_ros.sources.frames import Part, Source, files_in, natural_order
 
 BAG_FILES = (".mcap", ".db3", ".zstd")
 VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
@@ -30,7 +30,7 @@ def open_source(path: Path, part: Part) -> Source:
         raise InputError(f"{path} is empty")
     # PyAV and rosbags each take a while to import, so only the one in use is.
     if is_bag(path):
-        from pd2t_ros.io.bag_images import BagImages
+        from pd2t_ros.sources.bag_images import BagImages
 
         return BagImages(path, part)
     if part.topic:
@@ -38,7 +38,7 @@ def open_source(path: Path, part: Part) -> Source:
     if not path.is_dir():
         if path.suffix.lower() in pictures.SUFFIXES:
             return pictures.Pictures([path], part)
-        from pd2t_ros.io.video import Video
+        from pd2t_ros.sources.video import Video
 
         return Video(path, part)
     if not (paths := files_in(path, *pictures.SUFFIXES)):

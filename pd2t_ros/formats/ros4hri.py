@@ -7,8 +7,8 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.messages import Builder, image_message
-from pd2t_ros.io.overlay import in_colour
+from pd2t_ros.formats.messages import Builder, image_message
+from pd2t_ros.formats.overlay import in_colour
 
 PREFIX, MATCHES = "/humans/faces", "/humans/candidate_matches"
 POINTS, CROP = 68, 128
@@ -17,28 +17,6 @@ KINDS = {
     "landmarks": "hri_msgs/FacialLandmarks",
     "cropped": "sensor_msgs/Image",
     "aligned": "sensor_msgs/Image",
-}
-_HEADER = "std_msgs/Header header"
-DEFINITIONS = {
-    "IdsList": [_HEADER, "string[] ids"],
-    "IdsMatch": [
-        "string id1",
-        "int8 id1_type",
-        "string id2",
-        "int8 id2_type",
-        "float32 confidence",
-    ],
-    "NormalizedPointOfInterest2D": [f"float32 {name}" for name in "xyc"],
-    "NormalizedRegionOfInterest2D": [
-        _HEADER,
-        *(f"float32 {name}" for name in ("xmin", "ymin", "xmax", "ymax", "c")),
-    ],
-    "FacialLandmarks": [
-        _HEADER,
-        "NormalizedPointOfInterest2D[70] landmarks",
-        "uint32 height",
-        "uint32 width",
-    ],
 }
 _EYES, _PERSON, _FACE = (slice(36, 42), slice(42, 48)), 1, 2
 

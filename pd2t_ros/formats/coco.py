@@ -10,15 +10,15 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
 from pd2t_ros.files import write_atomically
-from pd2t_ros.io.frames import Frame
-from pd2t_ros.io.marks import Marks, frame_of
-from pd2t_ros.io.text import read_text
+from pd2t_ros.formats.annotations import Annotations, frame_of
+from pd2t_ros.formats.text import read_text
+from pd2t_ros.sources.frames import Frame
 
 _ABSENT, _HIDDEN, _VISIBLE = 0, 1, 2
 
 
-def read_coco(path: Path, pictures: Mapping[str, int]) -> Marks:
-    marks, text = Marks(path), read_text(path)
+def read_coco(path: Path, pictures: Mapping[str, int]) -> Annotations:
+    annotations, text = Annotations(path), read_text(path)
     try:
         content = json.loads(text)
         images = {image["id"]: image for image in content["images"]}
@@ -36,14 +36,14 @@ def read_coco(path: Path, pictures: Mapping[str, int]) -> Marks:
             )
             id = note.get("track_id", note.get("attributes", {}).get("track_id"))
             points = np.where(rows[:, 2:] == _ABSENT, np.nan, rows[:, :2] - 0.5)
-            marks.add(frame, str(id or 0), points, float(note.get("score", "nan")))
+            annotations.add(frame, str(id or 0), points, float(note.get("score", "nan")))
     except InputError:
         raise
     except KeyError as error:
         raise InputError(f"{path} is not COCO keypoints JSON: it has no {error}") from error
     except (AttributeError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not COCO keypoints JSON: {error}") from error
-    return marks
+    return annotations
 
 
 class CocoWriter:

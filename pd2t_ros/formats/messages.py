@@ -146,10 +146,6 @@ def header_message(build: Builder, nanoseconds: int, frame_id: str) -> Any:
     )
 
 
-def nanoseconds_of(header: Any) -> int:
-    return int(header.stamp.sec * 10**9 + header.stamp.nanosec)
-
-
 def image_message(build: Builder, header: Any, image: np.ndarray) -> Any:
     height, width = image.shape[:2]
     encoding = "mono8" if image.ndim == 2 else "bgr8"

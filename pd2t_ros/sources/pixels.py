@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.stages.box_tracker import check_size
+from pd2t_ros.limits import check_size
 
 # Encoding, without its bits -> channels, and OpenCV's way to BGR.
 _COLOURS: dict[str, tuple[int, int | None]] = {

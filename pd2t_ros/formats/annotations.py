@@ -12,21 +12,21 @@ import numpy as np
 from pd2t_ros.errors import InputError
 
 
-class Mark(NamedTuple):
+class Annotation(NamedTuple):
     frame: int  # from 1
     id: int
     points: np.ndarray  # NaN where absent; for a box, its two corners
     confidence: float = math.nan
 
 
-class Marks:
+class Annotations:
     """Packed, so that hours of results stay small."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.count = path, 0  # the number of points
-        self.frames = 0  # the highest frame mentioned, with or without a mark
+        self.frames = 0  # the highest frame mentioned, with or without an annotation
         self.first = 0  # and the lowest
-        self.stamps: dict[int, int] = {}  # frame -> nanoseconds, for marks from a bag
+        self.stamps: dict[int, int] = {}  # frame -> nanoseconds, for annotations from a bag
         self._rows, self._confidences, self._points = array("q"), array("d"), array("f")
         self._times = array("d")
         self._ids: dict[str, int] = {}
@@ -36,8 +36,8 @@ class Marks:
     def __len__(self) -> int:
         return len(self._confidences)
 
-    def __iter__(self) -> Iterator[Mark]:
-        return (self._mark(row) for row in self._sorted()[1].tolist())
+    def __iter__(self) -> Iterator[Annotation]:
+        return (self._annotation(row) for row in self._sorted()[1].tolist())
 
     def note_frame(self, frame: int, seconds: float = math.nan) -> None:
         if not 1 <= frame < 2**31:
@@ -79,10 +79,10 @@ class Marks:
         frames, rows = np.unique(self._seen, return_index=True)
         return frames, np.array(self._times)[rows]
 
-    def at(self, frame: int) -> list[Mark]:
+    def at(self, frame: int) -> list[Annotation]:
         frames, order = self._sorted()
         start, stop = frames.searchsorted((frame, frame + 1))
-        return [self._mark(row) for row in order[start:stop].tolist()]
+        return [self._annotation(row) for row in order[start:stop].tolist()]
 
     def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
         if self._index is None:
@@ -91,10 +91,12 @@ class Marks:
             self._index = frames[order], order
         return self._index
 
-    def _mark(self, row: int) -> Mark:
+    def _annotation(self, row: int) -> Annotation:
         length = 2 * self.count
         points = np.array(self._points[row * length : (row + 1) * length], float).reshape(-1, 2)
-        return Mark(self._rows[2 * row], self._rows[2 * row + 1], points, self._confidences[row])
+        return Annotation(
+            self._rows[2 * row], self._rows[2 * row + 1], points, self._confidences[row]
+        )
 
 
 def frame_of(file: str, pictures: Mapping[str, int], where: Path) -> int:

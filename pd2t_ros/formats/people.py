@@ -7,13 +7,13 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.models.arrays import Arrays, save_arrays
-from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Sample
+from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Portrait
 
 FORMAT, SUFFIX = 1, ".person"
 _MOST_SAMPLES = 1000
 
 
-def save_person(path: Path, name: str, samples: Sequence[Sample]) -> None:
+def save_person(path: Path, name: str, samples: Sequence[Portrait]) -> None:
     if not samples:
         raise InputError("nothing has been learned of this person yet, so there is nothing to save")
     portraits, points, visibility = (np.array(column) for column in zip(*samples, strict=True))
@@ -21,7 +21,7 @@ def save_person(path: Path, name: str, samples: Sequence[Sample]) -> None:
     save_arrays(path, {"format": FORMAT, "name": name, **arrays}, private=True)
 
 
-def load_person(path: Path, points: int) -> tuple[str, list[Sample]]:
+def load_person(path: Path, points: int) -> tuple[str, list[Portrait]]:
     arrays = Arrays(path)
     if arrays["format"].tolist() != FORMAT:
         raise InputError(f"{path} has format {arrays['format']}, and this release reads {FORMAT}")
@@ -39,4 +39,4 @@ def load_person(path: Path, points: int) -> tuple[str, list[Sample]]:
         or np.ptp(shapes, axis=1).max(1).min() < PORTRAIT_FACE / 4
     ):
         raise InputError(f"{path} is damaged: its portraits and points do not agree")
-    return str(arrays["name"]), list(map(Sample, portraits, shapes, visibility.clip(0, 1)))
+    return str(arrays["name"]), list(map(Portrait, portraits, shapes, visibility.clip(0, 1)))

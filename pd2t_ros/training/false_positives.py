@@ -1,4 +1,4 @@
-"""Decoys: the places in faceless pictures that the detector takes for faces."""
+"""False positives: the places in faceless pictures that the detector takes for faces."""
 
 import math
 
@@ -11,13 +11,13 @@ from pd2t_ros.models.fits import Finder
 from pd2t_ros.stages.detector.windows import covering, levels
 from pd2t_ros.stages.lap import SAME_PLACE
 
-Decoy = tuple[View, Box]
+FalsePositive = tuple[View, Box]
 _A_PASS = 4  # the likeliest places that are kept
 
 
-def find_decoys(finder: Finder, pictures: list[np.ndarray]) -> list[Decoy]:
+def find_false_positives(finder: Finder, pictures: list[np.ndarray]) -> list[FalsePositive]:
     """Every picture is searched on each of its sides, and mirrored."""
-    decoys = []
+    false_positives = []
     for picture in track(pictures, "Finding what looks like a face and is none"):
         for grey in (picture, np.ascontiguousarray(picture[:, ::-1])):
             view, (height, width) = View(grey), grey.shape
@@ -35,5 +35,5 @@ def find_decoys(finder: Finder, pictures: list[np.ndarray]) -> list[Decoy]:
                         box.distance(other) > SAME_PLACE for other in kept
                     ):
                         kept.append(box)
-                decoys += [(view, box) for box in kept]
-    return decoys
+                false_positives += [(view, box) for box in kept]
+    return false_positives

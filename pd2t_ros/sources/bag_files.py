@@ -14,9 +14,9 @@ from rosbags.typesys.store import Typestore
 
 from pd2t_ros.documents import read_yaml
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.frames import Damaged, files_in
-from pd2t_ros.io.message_types import typestore
-from pd2t_ros.io.sources import BAG_FILES
+from pd2t_ros.sources.frames import Damaged, files_in
+from pd2t_ros.sources.message_types import typestore
+from pd2t_ros.sources.recordings import BAG_FILES
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame
+from pd2t_ros.sources.frames import Frame
 
 _COUNT, _APART = 10, 15  # frames; neighbours would teach the same thing
 
 
-class DoubtWriter:
+class ToLabelWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._worst: list[tuple[float, Frame]] = []

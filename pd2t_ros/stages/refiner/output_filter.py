@@ -16,7 +16,7 @@ _SHIFT, _TURN, _BEND, _GAP = (0.15, 0.07), (0.3, 0.5), (0.45, 0.55), (0.35, 0.45
 _MEMORY = 0.35  # the rate at which the usual turn and each point's drift are updated
 
 
-class Steadier:
+class OutputFilter:
     def __init__(self, markup: Markup) -> None:
         self._openings = markup.opening_pairs()
         self._state: np.ndarray | None = None  # the points, their drifts, and the usual turn

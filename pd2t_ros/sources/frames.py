@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -46,6 +46,10 @@ class Source(Protocol):
 
 class Damaged(InputError):
     """Part of a recording cannot be read; the frames given before this are good."""
+
+
+def nanoseconds_of(header: Any) -> int:
+    return int(header.stamp.sec * 10**9 + header.stamp.nanosec)
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.frames import Damaged, Frame, Part
-from pd2t_ros.io.pixels import decode_picture
+from pd2t_ros.sources.frames import Damaged, Frame, Part
+from pd2t_ros.sources.pixels import decode_picture
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 

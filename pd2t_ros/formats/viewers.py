@@ -8,8 +8,8 @@ import cv2
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame
-from pd2t_ros.io.overlay import draw_faces
+from pd2t_ros.formats.overlay import draw_faces
+from pd2t_ros.sources.frames import Frame
 
 _LARGEST_WINDOW = 1280  # pixels
 
@@ -18,7 +18,7 @@ class OverlayWriter:
     SUFFIXES = (".mp4", ".mkv", ".mov")
 
     def __init__(self, path: Path, outline: Sequence[Sequence[int]]) -> None:
-        from pd2t_ros.io.video import VideoWriter
+        from pd2t_ros.formats.video import VideoWriter
 
         self._video, self._outline = VideoWriter(path), outline
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.io.frames import Frame, files_in
-from pd2t_ros.io.marks import Marks, frame_of
-from pd2t_ros.io.text import parse_number, read_text
+from pd2t_ros.formats.annotations import Annotations, frame_of
+from pd2t_ros.formats.text import parse_number, read_text
+from pd2t_ros.sources.frames import Frame, files_in
 
 
 def read_pts(path: Path) -> np.ndarray:
@@ -38,17 +38,17 @@ def write_pts(path: Path, points: np.ndarray) -> None:
     path.write_text(f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n")
 
 
-def read_pts_folder(folder: Path, pictures: Mapping[str, int]) -> Marks:
+def read_pts_folder(folder: Path, pictures: Mapping[str, int]) -> Annotations:
     """One subject's files, here or in annot/; or several subjects', in face_<id>/."""
-    marks = Marks(folder)
+    annotations = Annotations(folder)
     places = [("0", folder / "annot" if (folder / "annot").is_dir() else folder)]
     places += [(path.name[5:], path) for path in sorted(folder.glob("face_*")) if path.is_dir()]
     for id, place in places:
         for path in files_in(place, ".pts"):
-            marks.add(frame_of(path.name, pictures, folder), id, read_pts(path))
-    if not marks.frames:
+            annotations.add(frame_of(path.name, pictures, folder), id, read_pts(path))
+    if not annotations.frames:
         raise InputError(f"{folder} holds no .pts files")
-    return marks
+    return annotations
 
 
 class PtsWriter:

@@ -9,10 +9,10 @@ from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from pd2t_ros.faces import Face
-from pd2t_ros.io import ros4hri
-from pd2t_ros.io.frames import Frame
-from pd2t_ros.io.message_types import typestore
-from pd2t_ros.io.messages import face_name, faces_message, header_message, transforms_message
+from pd2t_ros.formats import ros4hri
+from pd2t_ros.formats.messages import face_name, faces_message, header_message, transforms_message
+from pd2t_ros.sources.frames import Frame
+from pd2t_ros.sources.message_types import typestore
 
 _RUN = "f"
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
-from pd2t_ros.io.bag_files import Bag
-from pd2t_ros.io.frames import Damaged, Frame, Part
-from pd2t_ros.io.messages import nanoseconds_of
-from pd2t_ros.io.pixels import decode_message
+from pd2t_ros.sources.bag_files import Bag
+from pd2t_ros.sources.frames import Damaged, Frame, Part, nanoseconds_of
+from pd2t_ros.sources.pixels import decode_message
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 

@@ -1,1 +1,0 @@
-"""Videos, pictures, bags and result files."""

@@ -1,0 +1,13 @@
+"""The largest input that is taken."""
+
+from pd2t_ros.errors import InputError
+
+MOST_PIXELS, MOST_FACES = 64_000_000, 64
+
+
+def check_size(width: int, height: int) -> None:
+    if min(width, height) < 4 or width * height > MOST_PIXELS or max(width, height) > 32000:
+        raise InputError(
+            f"an image of {width} x {height} is outside the limits: 4 to 32000 pixels a side, and "
+            f"{MOST_PIXELS // 10**6} megapixels"
+        )

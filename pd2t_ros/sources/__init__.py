@@ -1,0 +1,1 @@
+"""Frames in: video, pictures, bags and cameras."""
