@@ -11,3 +11,5 @@ bool has_pose
 # In the image's optical frame. As in REP-155: at the sellion, x out of the face, z to the scalp.
 geometry_msgs/Pose pose
 geometry_msgs/Point centre  # the mean of the head's points, which is OpenFace's origin
+uint32 track        # changes when the face was lost in between
+bool settled        # the id will not merge into another

@@ -4,3 +4,5 @@ uint64 frame            # counts the processed frames, from 1
 uint32 width
 uint32 height
 Face[] faces
+Event[] events          # of this frame; each is also sent on the topic events
+uint32[] unsettled      # the numbers that may yet merge into others, in view or not

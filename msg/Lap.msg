@@ -1,17 +1,27 @@
 # One frame's trip through the five nodes. Each node passes on what it does not change.
+
+# From the box tracker
 std_msgs/Header header  # the image's
 uint64 number           # 0 is an empty probe, which tests that the ring is whole: pass it on
 float64 elapsed         # seconds since the previous lap
 uint32 width
 uint32 height
+bool cut                # this is a first frame, or unlike the one before
 uint8[] grey            # the whole frame, as far as the detector
+uint8[] thumbnail       # the frame, BGR or grey, at most 192 pixels a side
+uint32 thumbnail_width
+uint32 thumbnail_height
 uint8[] picture         # the whole frame, BGR or grey, only while someone wants pictures
-bool wants_picture      # set by the refiner, for the next lap
-
 Track[] tracks
-Track[] dropped         # since the previous lap
 Box[] starts            # boxes from which users asked to start
-string run              # the tag of the detector that issued the ids
-uint32[] subjects       # the living ones
-string[] names          # theirs
-Sample[] lessons        # what the refiner is to learn
+
+# From the detector: whose portraits it wants, and the version of each gallery that it has
+uint32[] requested_people
+uint32[] requested_versions
+
+# From the refiner's node, for the next lap
+string run              # the tag of the node that issued the ids
+uint32[] people         # everyone who has a gallery
+uint32[] versions       # of their galleries
+Portrait[] portraits    # the answer to the detector's request
+bool wants_picture

@@ -1,10 +1,13 @@
-# A box being followed. Its fit and verdict are the previous lap's, until their node's turn.
-uint64 number
-int32 subject     # -1 while nobody knows who it is
-Box box
-bool given        # started from a user's box
-float64 lost_for  # seconds since a fit was accepted
+# A box being followed. A detector that adds one gives it a new number, a box and a view.
+uint8 TENTATIVE = 0  # not yet shown to be a face
+uint8 CONFIRMED = 1  # reported on the previous lap
+uint8 COASTING = 2   # its face is lost, and its box is followed for a while
 
+# From the box tracker
+uint64 number
+uint8 state
+Box box
+float64 lost_for  # seconds since the evaluator accepted a fit
 # Grey pixels round the box, row by row. Pixel u, v lies at view_x + view_step * u, and likewise y.
 uint8[] view
 uint32 view_width
@@ -12,11 +15,25 @@ float64 view_x
 float64 view_y
 float64 view_step
 
-# The localiser's fit, in the frame's pixels. The last two may stay empty.
+# From the detector
+bool given               # a user's box points at it
+float64 prior            # log odds that its detection adds to a tentative track's
+float64 hold_confidence  # that the person is still there, by their own pictorial model
+float64[] hold_points    # their last accepted fit, moved along with the box; empty means no hold
+float32[] hold_uncertainty
+float32[] hold_visibility
+
+# From the localiser, in the frame's pixels. The last two may stay empty.
+# Until its turn, they hold the last accepted fit.
 float64[] points  # x, y, x, y, ...
 float32[] uncertainty
 float32[] visibility
 
+# From the evaluator
 float64 confidence
 bool accepted
-Sample sample  # from the latest accepted fit
+bool held  # not accepted, but reported with the hold's points
+
+# From the refiner's node; until its turn, the previous lap's
+bool identified
+uint32 person

@@ -15,17 +15,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pd2t_ros.camera import Camera
     from pd2t_ros.errors import InputError
-    from pd2t_ros.faces import Face, Pose
+    from pd2t_ros.faces import Event, Face, Pose
     from pd2t_ros.jobs.track import track_recording
     from pd2t_ros.tracker import Tracker
 
-__all__ = ["Camera", "Face", "InputError", "Pose", "Tracker", "track_recording"]
+__all__ = ["Camera", "Event", "Face", "InputError", "Pose", "Tracker", "track_recording"]
 __version__ = "0.1.0"
 
 # Run from the checkout, this folder hides the installed package and its generated msg/ and srv/.
 __path__ = extend_path(__path__, __name__)
 _HOMES = {
     "Camera": "camera",
+    "Event": "faces",
     "Face": "faces",
     "InputError": "errors",
     "Pose": "faces",

@@ -1,7 +1,7 @@
 """What the tracker reports."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from pd2t_ros.maths.boxes import Box
 class Pose(NamedTuple):
     """In metres, in the camera's optical frame: x right, y down, z forward."""
 
-    rotation: (
-        np.ndarray
-    )  # 3 x 3; the identity for an upright head that faces along the optical axis
+    rotation: np.ndarray  # 3 x 3; the identity for an upright head that faces along the axis
     centre: np.ndarray  # the mean of the head's points
     origin: np.ndarray  # the markup's origin; for face68 the sellion, between the eyes
 
@@ -29,3 +27,20 @@ class Face:
     pose: Pose | None = None
     name: str = ""  # of a person who was loaded or saved
     given: bool = False  # the points are the user's own labels
+    track: int = 0  # changes when the face was lost in between
+    settled: bool = True  # the id will not merge into another
+
+
+class Event(NamedTuple):
+    kind: Literal["merged"]
+    id: int
+    name: str = ""
+    former_id: int | None = None  # for `merged`: the id that proved to be this person too
+
+
+class Outcome(NamedTuple):
+    """All that one frame gave."""
+
+    faces: list[Face]
+    events: tuple[Event, ...] = ()
+    unsettled: frozenset[int] = frozenset()  # the ids that may yet merge, in view or not

@@ -52,6 +52,10 @@ class Settings:
         "face68",
         "A bundled model (face68, cat9), a model folder, or none to learn from --init alone.",
     )
+    embedder: str = setting(
+        "",
+        "Your own recognition network, in place of the model's: an ArcFace .onnx, or Intel's .xml.",
+    )
     device: Literal["cpu", "cuda"] = setting("cpu", "Where the networks run.")
     preset: Literal["default", "paper"] = setting(
         "default", "paper follows PD²T's published schedule, sizes and SVM, and does not smooth."
@@ -99,12 +103,12 @@ class Settings:
         live=True,
     )
     pictorial_detector: bool = setting(
-        True, "Search for lost people with their own pictorial models.", live=True
+        True, "Hold and find known people with their own pictorial models.", live=True
     )
     rotation: Literal["auto", "0", "90", "180", "270"] = setting(
         "auto",
-        "Degrees clockwise by which upright faces appear turned; auto tries each until it "
-        "finds a near face.",
+        "Degrees clockwise by which upright faces appear turned; auto also tries the other "
+        "three, for near faces.",
     )
     field_of_view: float = setting(
         60.0,

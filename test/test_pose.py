@@ -2,13 +2,13 @@ import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from pd2t_ros.stages.refiner.head import head_model
 from scenes import scene
 from scipy.spatial.transform import Rotation
 
 from pd2t_ros import Camera, Tracker
 from pd2t_ros.maths.pose import euler_xyz
 from pd2t_ros.models.folder import Model
-from pd2t_ros.stages.refiner.head import head_model
 
 MODEL, SEEN = Model("face68"), np.ones(68, np.float32)
 CAMERA = Camera(640, 480, 520, 510, 330, 235, (-0.25, 0.08, 0.001, 0, 0))

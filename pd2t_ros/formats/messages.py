@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.faces import Face, Pose
+from pd2t_ros.faces import Event, Face, Outcome, Pose
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.pose import quaternion, rotation_of
 
@@ -53,7 +53,7 @@ def pose_message(build: Builder, pose: Pose | None) -> Any:
 
 
 def faces_message(
-    build: Builder, header: Any, frame: int, size: tuple[int, int], run: str, faces: Sequence[Face]
+    build: Builder, header: Any, frame: int, size: tuple[int, int], run: str, outcome: Outcome
 ) -> Any:
     def one(face: Face) -> Any:
         columns = {
@@ -67,6 +67,8 @@ def faces_message(
             id=face_name(run, face.id),
             number=face.id,
             name=face.name,
+            track=face.track,
+            settled=face.settled,
             confidence=float(face.confidence),
             box=build("pd2t_ros/Box", **face.box._asdict()),
             has_pose=face.pose is not None,
@@ -82,11 +84,24 @@ def faces_message(
         frame=frame,
         width=width,
         height=height,
-        faces=[one(face) for face in faces],
+        faces=[one(face) for face in outcome.faces],
+        events=[_event_message(build, header, run, event) for event in outcome.events],
+        unsettled=build.array(np.array(sorted(outcome.unsettled), np.uint32)),
     )
 
 
-def faces_of(message: Any) -> list[Face]:
+def _event_message(build: Builder, header: Any, run: str, event: Event) -> Any:
+    return build(
+        "pd2t_ros/Event",
+        header=header,
+        kind=event.kind,
+        id=face_name(run, event.id),
+        name=event.name,
+        former_id="" if event.former_id is None else face_name(run, event.former_id),
+    )
+
+
+def outcome_of(message: Any) -> Outcome:
     """The way back from a Faces message."""
 
     def one(face: Any) -> Face:
@@ -107,9 +122,25 @@ def faces_of(message: Any) -> list[Face]:
             Box(box.x, box.y, box.size, box.roll),
             pose,
             face.name,
+            track=face.track,
+            settled=face.settled,
         )
 
-    return [one(face) for face in message.faces]
+    def number(id: str) -> int:
+        return int(id.rpartition("_")[2])
+
+    events = (
+        Event(
+            each.kind,
+            number(each.id),
+            each.name,
+            number(each.former_id) if each.former_id else None,
+        )
+        for each in message.events
+    )
+    return Outcome(
+        [one(face) for face in message.faces], tuple(events), frozenset(message.unsettled)
+    )
 
 
 def transforms_message(build: Builder, faces: Any) -> Any:

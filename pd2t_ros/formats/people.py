@@ -1,4 +1,4 @@
-"""Saved people: portraits and points, from which any release can rebuild its models."""
+"""Saved people: the samples of a gallery, from which any release can rebuild its models."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,35 +8,61 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.models.arrays import Arrays, save_arrays
 from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Portrait
+from pd2t_ros.models.samples import CHROMA_PIXELS, SAMPLE_PIXELS, Sample
 
-FORMAT, SUFFIX = 1, ".person"
+FORMAT, SUFFIX = 2, ".person"
 _MOST_SAMPLES = 1000
+_SIDES = {1: PORTRAIT_PIXELS, 2: SAMPLE_PIXELS}  # of the portraits, in each format
 
 
-def save_person(path: Path, name: str, samples: Sequence[Portrait]) -> None:
+def save_person(path: Path, name: str, samples: Sequence[Sample]) -> None:
     if not samples:
         raise InputError("nothing has been learned of this person yet, so there is nothing to save")
-    portraits, points, visibility = (np.array(column) for column in zip(*samples, strict=True))
-    arrays = {"portraits": portraits, "points": points, "visibility": visibility.astype(np.float32)}
+    arrays = {
+        "portraits": np.array([each.grey for each in samples]),
+        "chroma": np.array([each.chroma for each in samples]),
+        "points": np.array([each.points for each in samples]),
+        "visibility": np.array([each.visibility for each in samples], np.float32),
+        "quality": np.array([each.quality for each in samples], np.float32),
+    }
     save_arrays(path, {"format": FORMAT, "name": name, **arrays}, private=True)
 
 
-def load_person(path: Path, points: int) -> tuple[str, list[Portrait]]:
+def load_person(path: Path, points: int) -> tuple[str, list[Sample]]:
     arrays = Arrays(path)
-    if arrays["format"].tolist() != FORMAT:
-        raise InputError(f"{path} has format {arrays['format']}, and this release reads {FORMAT}")
-    portraits, shapes, visibility = arrays["portraits"], arrays["points"], arrays["visibility"]
+    version = arrays["format"].tolist()
+    if version not in list(_SIDES):
+        raise InputError(f"{path} has format {version}, and this release reads 1 to {FORMAT}")
+    _check(arrays, version, points)
+    portraits, shapes = arrays["portraits"], arrays["points"]
+    visibility = arrays["visibility"].clip(0, 1)
+    if version == 1:
+        samples = map(Sample.around, map(Portrait, portraits, shapes, visibility))
+    else:
+        quality = arrays["quality"].clip(0.01, 1).tolist()
+        samples = map(Sample, portraits, arrays["chroma"], shapes, visibility, quality)
+    return str(arrays["name"]), list(samples)
+
+
+def _check(arrays: Arrays, version: int, points: int) -> None:
+    path, shapes, side = arrays.path, arrays["points"], _SIDES[version]
     if shapes.ndim == 3 and shapes.shape[1] != points:
         raise InputError(f"{path} was saved with a model of {shapes.shape[1]} points, not {points}")
-    count = portraits.size // PORTRAIT_PIXELS**2
-    expected = (count, PORTRAIT_PIXELS, PORTRAIT_PIXELS), (count, points, 2), (count, points)
+    count = arrays["portraits"].size // side**2
+    expected = {
+        "portraits": ((count, side, side), "uint8"),
+        "points": ((count, points, 2), "float64"),
+        "visibility": ((count, points), "float32"),
+    }
+    if version > 1:
+        expected["chroma"] = (count, CHROMA_PIXELS, CHROMA_PIXELS, 2), "uint8"
+        expected["quality"] = (count,), "float32"
     if (
-        (portraits.shape, shapes.shape, visibility.shape) != expected
-        or [each.dtype.name for each in (portraits, shapes, visibility)]
-        != ["uint8", "float64", "float32"]
+        any(
+            (arrays[name].shape, arrays[name].dtype.name) != form for name, form in expected.items()
+        )
         or not 0 < count <= _MOST_SAMPLES
-        or np.abs(shapes).max() > 2 * PORTRAIT_PIXELS
+        or np.abs(shapes).max() > 2 * side
         or np.ptp(shapes, axis=1).max(1).min() < PORTRAIT_FACE / 4
     ):
         raise InputError(f"{path} is damaged: its portraits and points do not agree")
-    return str(arrays["name"]), list(map(Portrait, portraits, shapes, visibility.clip(0, 1)))

@@ -24,24 +24,27 @@ class CsvWriter:
     """Each frame is one write, so a killed run leaves whole rows."""
 
     def __init__(self, path: Path, points: int) -> None:
-        self._file, self._count = path.open("w", encoding="utf-8", newline="", buffering=1), points
+        self._file, self._count = path.open("w", 1, "utf-8", "replace", newline=""), points
         names = [f"{name}_{index}" for name in ("x", "y", "visibility") for index in range(points)]
         first = ["frame", "face_id", "timestamp", "confidence", "success", *_POSE]
-        self._file.write(
-            ",".join([*first, *names, "stamp_sec", "stamp_nanosec", "given", "name"]) + "\n"
-        )
+        last = ["stamp_sec", "stamp_nanosec", "given", "name", "track_id", "file"]
+        self._file.write(",".join([*first, *names, *last]) + "\n")
         self._numbers = ",".join(["%.3f"] * (2 * points) + ["%.2f"] * points)
 
     def write(self, frame: Frame, faces: Sequence[Face]) -> None:
         stamp = "," if frame.stamp is None else "{},{}".format(*divmod(frame.stamp, 10**9))
         seconds = "" if math.isnan(frame.seconds) else f"{frame.seconds:.6f}"
+        file = _text_cell(frame.file)
         rows = [
             f"{frame.number},{face.id},{seconds},{face.confidence:.4f},1,{_pose_cells(face)},"
-            f"{self._point_cells(face)},{stamp},{face.given:d},{_text_cell(face.name)}\n"
+            f"{self._point_cells(face)},{stamp},{face.given:d},{_text_cell(face.name)},"
+            f"{face.track},{file}\n"
             for face in faces
         ]
         blanks = "," * (len(_POSE) + 3 * self._count)
-        self._file.write("".join(rows) or f"{frame.number},,{seconds},0,0{blanks},{stamp},0,\n")
+        self._file.write(
+            "".join(rows) or f"{frame.number},,{seconds},0,0{blanks},{stamp},0,,,{file}\n"
+        )
 
     def close(self) -> None:
         self._file.close()

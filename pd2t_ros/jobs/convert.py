@@ -53,5 +53,12 @@ def _face(annotation: Annotation) -> Face:
         float(np.nan_to_num(annotation.confidence, nan=1)),
     )
     return Face(
-        annotation.id, annotation.points, confidence, shown, 0 * shown, Box(0, 0, 1), given=True
+        annotation.id,
+        annotation.points,
+        confidence,
+        shown,
+        0 * shown,
+        Box(0, 0, 1),
+        given=True,
+        track=annotation.id,
     )

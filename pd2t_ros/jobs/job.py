@@ -45,6 +45,7 @@ class Job:
     def record(self) -> dict[str, Any]:
         """All that the result depends on."""
         model = self.settings.model
+        embedder = Path(self.settings.embedder).expanduser() if self.settings.embedder else None
         camera = asdict(Camera.from_file(self.calibration)) if self.calibration else None
         record = {
             "version": __version__,
@@ -54,6 +55,7 @@ class Job:
                 name: value for name, value in self.part._asdict().items() if value != math.inf
             },
             "model": {"name": model, "sha256": None if model == "none" else digest(model)},
+            "embedder": _identity(embedder) if embedder else None,
             "settings": asdict(self.settings),
             "camera": camera,
             "ros4hri": self.outputs.ros4hri,

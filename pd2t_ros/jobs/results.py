@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.faces import Face
+from pd2t_ros.faces import Face, Outcome
 from pd2t_ros.files import check_apart, write_atomically
 from pd2t_ros.formats import ros4hri
 from pd2t_ros.formats.coco import CocoWriter
@@ -16,9 +16,10 @@ from pd2t_ros.formats.pts import PtsWriter
 from pd2t_ros.formats.table import CsvWriter
 from pd2t_ros.formats.to_label import ToLabelWriter
 from pd2t_ros.formats.viewers import OverlayWriter, Window
+from pd2t_ros.jobs.final_ids import FinalIds
 from pd2t_ros.jobs.job import Job, read_record, record_path
 from pd2t_ros.models.markup import Markup
-from pd2t_ros.sources.frames import Frame
+from pd2t_ros.sources.frames import Frame, Tracked
 
 
 class Writer(Protocol):
@@ -53,6 +54,8 @@ class Results:
             ros4hri.check_markup(markup.points)
         self._outputs, self._markup, self._record = outputs, markup, job.record()
         self._writers: list[Writer] = []
+        self._prompt_writers: list[Writer] = []  # these keep no ids, so need not wait for them
+        self._final_ids = FinalIds(keeps_images=bool(outputs.video or outputs.ros4hri))
         self._open = ExitStack()
         self.frames = self.frames_with_faces = 0
         self.ids: set[int] = set()
@@ -62,7 +65,8 @@ class Results:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
-            self._open.close()
+            with self._open:
+                self._store(self._final_ids.flush())
         except OSError as failure:
             error = failure
         if isinstance(error, OSError):
@@ -71,23 +75,29 @@ class Results:
         if self.frames:
             self._note(finished=error is None)
 
-    def write(self, frame: Frame, faces: Sequence[Face]) -> None:
+    def write(self, frame: Frame, outcome: Outcome) -> None:
         if not self.frames:
             self._start()
-        for writer in self._writers:
-            writer.write(frame, faces)
         self.frames += 1
-        self.frames_with_faces += bool(faces)
-        self.ids.update(face.id for face in faces)
+        self.frames_with_faces += bool(outcome.faces)
+        self._store(self._final_ids.push(frame, outcome))
+        for writer in self._prompt_writers:
+            writer.write(frame, outcome.faces)
+
+    def _store(self, tracked: Tracked) -> None:
+        for frame, faces in tracked:
+            for writer in self._writers:
+                writer.write(frame, faces)
+            self.ids.update(face.id for face in faces)
 
     def _start(self) -> None:
         outputs, markup = self._outputs, self._markup
 
-        def add(writer: Writer) -> None:
-            self._writers.append(self._open.enter_context(closing(writer)))
+        def add(writer: Writer, writers: list[Writer] = self._writers) -> None:
+            writers.append(self._open.enter_context(closing(writer)))
 
         if outputs.show:
-            add(Window(markup.outline))
+            add(Window(markup.outline), self._prompt_writers)
         self._note(finished=False)
         if outputs.csv:
             add(CsvWriter(outputs.csv, markup.points))
@@ -98,7 +108,7 @@ class Results:
         if outputs.pts:
             add(PtsWriter(_cleared(outputs.pts, "face_*")))
         if outputs.to_label:
-            add(ToLabelWriter(_cleared(outputs.to_label, "[0-9]*.png")))
+            add(ToLabelWriter(_cleared(outputs.to_label, "[0-9]*.png")), self._prompt_writers)
         if outputs.bag:
             from pd2t_ros.formats.bag_writer import BagWriter
 

@@ -7,37 +7,41 @@ from typing import Any
 
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
+from pd2t_ros.faces import Outcome
 from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.jobs.job import Job
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Markup
-from pd2t_ros.offline import Labeller, laps_of, track_offline
+from pd2t_ros.offline import Labeller, track_offline
+from pd2t_ros.recording import laps_of
 from pd2t_ros.settings import Settings, settings_of
 from pd2t_ros.sources.frames import Frame, Source, Tracked
 from pd2t_ros.sources.pictures import LiveCamera, Pictures
 from pd2t_ros.sources.recordings import open_source
+from pd2t_ros.stages.chain import Chain, LastStages
 
 Progress = Callable[[int, int | None], None]  # frames read, and about how many will be
+Outcomes = Iterator[tuple[Frame, Outcome]]
 
 
 def track_recording(input: str | Path, init: str | Path | None = None, **settings: Any) -> Tracked:
     """Each frame of a video, bag or folder with its faces. Keywords are settings."""
     job = Job(Path(input), settings_of(Settings, settings), init=Path(init) if init else None)
-    return _plan(job, lambda done, total: None)[1]
+    return ((frame, outcome.faces) for frame, outcome in _plan(job, lambda *_: None)[1])
 
 
 def run_job(job: Job, progress: Progress = lambda done, total: None) -> Results:
-    markup, tracked = _plan(job, progress)
+    markup, outcomes = _plan(job, progress)
     with Results(job, markup) as results:
-        for frame, faces in tracked:
-            results.write(frame, faces)
+        for frame, outcome in outcomes:
+            results.write(frame, outcome)
     if not results.frames:
         raise InputError(f"{job.input} has no frame in the chosen part")
     return results
 
 
-def _plan(job: Job, progress: Progress) -> tuple[Markup, Tracked]:
+def _plan(job: Job, progress: Progress) -> tuple[Markup, Outcomes]:
     source, settings = open_source(job.input, job.part), job.settings
     offline = settings.mode == "offline"
     if offline and isinstance(source, LiveCamera):
@@ -58,27 +62,33 @@ def _plan(job: Job, progress: Progress) -> tuple[Markup, Tracked]:
                 "--model none learns from labels, so it needs --mode offline and --init"
             )
         labeller = Labeller(annotations, settings)
-        return labeller.markup, labeller.label(frames)
+        return labeller.markup, _settled(labeller.label(frames))
     model = Model(settings.model, settings.device)
+    if offline:
+        return model.markup, _settled(track_offline(frames, model, settings, annotations))
     if annotations:
         settings = replace(settings, generic_detector=False)
-    if offline:
-        return model.markup, track_offline(frames, model, settings, annotations)
-    return model.markup, (
-        (frame, lap.faces) for frame, lap, _ in laps_of(frames(), model, settings, annotations)
-    )
+    chain = Chain(model, settings, LastStages(model, settings))
+    laps = laps_of(frames(), chain, annotations, model.mean_shape)
+    return model.markup, ((frame, lap.outcome) for frame, lap in laps)
+
+
+def _settled(tracked: Tracked) -> Outcomes:
+    return ((frame, Outcome(faces)) for frame, faces in tracked)
 
 
 def _reader(
     source: Source, job: Job, progress: Progress, passes: int
 ) -> Callable[[], Iterator[Frame]]:
-    camera, done = Camera.from_file(job.calibration) if job.calibration else None, 0
+    camera = Camera.from_file(job.calibration) if job.calibration else None
+    done = readings = 0
 
     def frames() -> Iterator[Frame]:
-        nonlocal done
+        nonlocal done, readings
+        readings += 1
         for frame in source.frames():
             done += 1
-            progress(done, source.length and passes * source.length)
+            progress(done, source.length and max(passes, readings) * source.length)
             yield frame._replace(camera=camera) if camera else frame
 
     return frames

@@ -34,17 +34,18 @@ def band_pass(grey: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def continuity(one: np.ndarray, other: np.ndarray, border: int) -> float:
-    """The correlation of two pictures' coarse detail, inside a border."""
+def correlation(one: np.ndarray, other: np.ndarray) -> float:
+    """The correlation of two pictures' detail."""
     ab = aa = bb = 1.0
-    for y in range(border, len(one) - border, 3):
-        for x in range(border, one.shape[1] - border, 3):
+    for y in range(2, len(one) - 2):
+        for x in range(2, one.shape[1] - 2):
             a, b = _curvature(one, y, x), _curvature(other, y, x)
             ab, aa, bb = ab + a * b, aa + a * a, bb + b * b
-    return float((ab - 1) / np.sqrt(aa * bb))
+    return float(ab / np.sqrt(aa * bb))
 
 
 @kernel
 def _curvature(grey: np.ndarray, y: int, x: int) -> float:
-    middle = float(grey[y - 1, x]) + grey[y + 1, x] + grey[y, x - 1] + grey[y, x + 1]
-    return float(middle - grey[y - 5, x] - grey[y + 5, x] - grey[y, x - 5] - grey[y, x + 5])
+    near = float(grey[y - 1, x]) + grey[y + 1, x] + grey[y, x - 1] + grey[y, x + 1] + grey[y, x]
+    far = float(grey[y - 2, x - 2]) + grey[y - 2, x + 2] + grey[y + 2, x - 2] + grey[y + 2, x + 2]
+    return float(near / 5 - far / 4)

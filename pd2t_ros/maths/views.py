@@ -14,7 +14,7 @@ _LONGEST_STEP = 1.5
 
 @dataclass
 class View:
-    """Grey uint8 `pixels`, whose pixel (u, v) lies at (x + step * u, y + step * v) in the frame."""
+    """`pixels` of uint8, whose pixel (u, v) lies at (x + step * u, y + step * v) in the frame."""
 
     pixels: np.ndarray
     x: float = 0.0
@@ -34,7 +34,7 @@ class View:
     def reduced_for(self, spacing: float) -> "View":
         """This view, halved until it can be sampled every `spacing` frame pixels."""
         view = self
-        while spacing > _LONGEST_STEP * view.step and min(view.pixels.shape) > 1:
+        while spacing > _LONGEST_STEP * view.step and min(view.pixels.shape[:2]) > 1:
             view = view.halved()
         return view
 

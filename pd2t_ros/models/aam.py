@@ -77,7 +77,7 @@ class Aam:
         self._slack = np.full(count, design.slack)
 
     def learn(self, samples: Sequence[Portrait]) -> None:
-        pyramids = [self._features(sample.portrait) for sample in samples]
+        pyramids = [self._features(sample.pixels) for sample in samples]
         visibility = np.array([sample.visibility for sample in samples])
         for index, scale in enumerate(self.scales):
             pairs = zip(pyramids, samples, strict=True)
@@ -88,7 +88,7 @@ class Aam:
 
     def fit(self, sample: Portrait, uncertainty: np.ndarray) -> AamFit:
         """Move the sample's points, each as far as its `uncertainty` in portrait pixels allows."""
-        design, features = self._design, self._features(sample.portrait)
+        design, features = self._design, self._features(sample.pixels)
         points, trust = sample.points, sample.visibility.astype(np.float64) ** 2
         anchoring = design.anchoring / (uncertainty.astype(np.float64) ** 2 + 1e-3)
         for index in design.schedule:

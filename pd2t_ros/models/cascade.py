@@ -88,7 +88,7 @@ class Cascade:
 
     def adapt(self, sample: Portrait, representation: bool, regressors: bool) -> Iterator[None]:
         """Learn from a trusted sample, a small piece of the work at each `next`."""
-        view, yaw = View(sample.portrait), yaw_range(sample.points, self._solid)
+        view, yaw = View(sample.pixels), yaw_range(sample.points, self._solid)
         for index, level in enumerate(self.levels):
             pooled, box, pixels = surroundings(
                 view, box_around(sample.points, self._mean_shape), level.face

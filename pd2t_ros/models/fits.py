@@ -1,11 +1,13 @@
 """What a model's three tools give, whichever method is behind them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.maths.compiled import mean
 from pd2t_ros.maths.views import View
 
 PORTRAIT_PIXELS, PORTRAIT_FACE = 112, 80
@@ -27,10 +29,15 @@ def plain_fit(points: np.ndarray, mean_shape: np.ndarray) -> Fit:
     return Fit(points, ones * (USUAL_ERROR * box.size), ones, box, stated=False)
 
 
-class Portrait(NamedTuple):
-    """An upright grey portrait and the points on it: all that anything here learns from."""
+def log_uncertainty(fit: Fit) -> float:
+    """The log of the localiser's expected error, against the usual one."""
+    return math.log(mean(fit.uncertainty) / (USUAL_ERROR * fit.box.size) + 1e-6)
 
-    portrait: np.ndarray
+
+class Portrait(NamedTuple):
+    """An upright grey portrait and the points on it."""
+
+    pixels: np.ndarray
     points: np.ndarray
     visibility: np.ndarray
 
@@ -42,13 +49,13 @@ class Portrait(NamedTuple):
 
     def mirrored(self, order: np.ndarray) -> "Portrait":
         points = self.points[order] * (-1, 1) + (PORTRAIT_PIXELS - 1, 0)
-        return Portrait(self.portrait[:, ::-1].copy(), points, self.visibility[order])
+        return Portrait(self.pixels[:, ::-1].copy(), points, self.visibility[order])
 
     def scaled(self, face: float) -> tuple[np.ndarray, np.ndarray]:
         """The portrait and its points, with the face this many pixels across."""
         middle, pixels = (PORTRAIT_PIXELS - 1) / 2, round(face * PORTRAIT_MARGIN)
         box = Box(middle, middle, pixels * PORTRAIT_FACE / face)
-        return View(self.portrait).crop(box, pixels), box.to_crop(self.points, pixels)
+        return View(self.pixels).crop(box, pixels), box.to_crop(self.points, pixels)
 
 
 class Detection(NamedTuple):

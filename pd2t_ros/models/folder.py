@@ -11,12 +11,15 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.models.arrays import Arrays
 from pd2t_ros.models.cascade import LEVELS, Cascade, CascadeLocator, read_level
+from pd2t_ros.models.embedders import Embedder, folder_embedder, users_embedder
 from pd2t_ros.models.fits import Finder, Locator, Scorer
-from pd2t_ros.models.identity import Signer
+from pd2t_ros.models.head import HeadModel
+from pd2t_ros.models.hog_embedder import HogEmbedder
 from pd2t_ros.models.manifest import Manifest
 from pd2t_ros.models.networks import NetworkFinder, NetworkLocator, NetworkScorer
 from pd2t_ros.models.pictorial import PictorialFinder, Texture
 from pd2t_ros.models.svm import SvmScorer
+from pd2t_ros.models.yaw import YawEstimator
 
 MANIFEST, STATISTICS, CASCADE = "model.yaml", "statistics.npz", "cascade.npz"
 _BUNDLED = {path.parent.name: path.parent for path in Path(__file__).parent.glob(f"*/{MANIFEST}")}
@@ -59,13 +62,32 @@ class Model:
                 f"{self.folder / MANIFEST}: markup.points is {self.markup.points}, but "
                 f"{STATISTICS} was made for {len(self.mean_shape)}"
             )
-        self.signer = Signer(*(arrays[f"identity_{name}"] for name in Signer._fields))
         self.texture = Texture(*(arrays[f"texture_{name}"] for name in Texture._fields))
         self.parts = arrays["pictorial_parts"]
         self.svm = SvmScorer(arrays["svm"])
         # The 3D shape, with a span of 1, and how little each of its points moves with expression.
         self.solid = arrays["solid"] if self.markup.head else None
         self.rigidity = arrays["rigidity"] if self.markup.head else None
+        self.yaw = YawEstimator(self.solid, self.rigidity)
+        self._embedders: dict[str, Embedder] = {}
+
+    def new_head(self) -> HeadModel | None:
+        if self.solid is None or self.rigidity is None or self.markup.head is None:
+            return None
+        return HeadModel(self.solid, self.rigidity, self.markup.head)
+
+    def embedder(self, file: str = "") -> Embedder:
+        """A user's, if `file` names one; else the folder's own."""
+        if file not in self._embedders:
+            self._embedders[file] = self._load_embedder(file)
+        return self._embedders[file]
+
+    def _load_embedder(self, file: str) -> Embedder:
+        if file:
+            return users_embedder(Path(file).expanduser(), self.markup, self._device)
+        if entry := self.manifest.embedder:
+            return folder_embedder(self.folder, entry, self.markup, self._device)
+        return HogEmbedder(*(self._arrays[f"identity_{name}"] for name in HogEmbedder._fields))
 
     @cached_property
     def finder(self) -> Finder:

@@ -51,6 +51,26 @@ class EvaluatorEntry:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """Turns an embedder's scores into log odds. A score is a cosine, less the cohort's."""
+
+    even: float  # the score at which one person is as likely as two look-alikes
+    spread: float  # of the score, for each unit of log odds
+    neighbours: int = 1  # the cohort's score is the mean cosine of this many nearest strangers
+    most_cohort_score: float = 1.0
+
+
+@dataclass(frozen=True)
+class EmbedderEntry:
+    """An ONNX file that takes an aligned BGR face, and an .npz file of strangers' embeddings."""
+
+    file: str
+    size: int
+    cohort: str
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
 class Manifest:
     """Where a network is absent, its classic counterpart does the job."""
 
@@ -60,11 +80,12 @@ class Manifest:
     detector: DetectorEntry | None = None
     localiser: LocaliserEntry | None = None
     evaluator: EvaluatorEntry | None = None
+    embedder: EmbedderEntry | None = None
 
     def __post_init__(self) -> None:
         if self.format != FORMAT:
             raise InputError(f"format is {self.format}, and this release reads format {FORMAT}")
-        for name in ("detector", "localiser", "evaluator"):
+        for name in ("detector", "localiser", "evaluator", "embedder"):
             if (entry := getattr(self, name)) and not 8 <= entry.size <= 2048:
                 raise InputError(f"{name}.size is {entry.size}; it must be 8 to 2048")
         if (found := self.detector) and not 0 < 1.2 * found.smallest <= found.largest < found.size:
@@ -79,3 +100,7 @@ class Manifest:
             raise InputError("evaluator.calibration must be three numbers")
         if self.evaluator and not 1 <= self.evaluator.newcomer_odds <= 1e6:
             raise InputError("evaluator.newcomer_odds must be 1 to 1,000,000")
+        if (entry := self.embedder) and min(
+            entry.calibration.spread, entry.calibration.neighbours
+        ) <= 0:
+            raise InputError("embedder.calibration needs a spread and neighbours above 0")

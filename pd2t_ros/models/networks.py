@@ -10,7 +10,7 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.compiled import kernel, mean
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import USUAL_ERROR, Detection, Fit, plain_fit
+from pd2t_ros.models.fits import Detection, Fit, log_uncertainty, plain_fit
 from pd2t_ros.models.manifest import (
     GRID_FACES,
     GRID_ORIGIN,
@@ -27,7 +27,7 @@ EVALUATOR_MARGIN = 1.3
 
 class NetworkFinder:
     def __init__(self, folder: Path, entry: DetectorEntry, device: str) -> None:
-        self._session, self._entry = Session(folder / entry.file, "detector", device), entry
+        self._session, self._entry = Session(folder / entry.file, "detector.file", device), entry
         self.sizes, self.tile = (entry.smallest, entry.largest), entry.size
         self._fixed = sum(isinstance(extent, int) for extent in self._session.input_shape[1:]) > 1
         self._least_logit = math.log(entry.threshold / (1 - entry.threshold))
@@ -69,7 +69,7 @@ class NetworkLocator:
         markup: Markup,
         mean_shape: np.ndarray,
     ) -> None:
-        self._session, self._entry = Session(folder / entry.file, "localiser", device), entry
+        self._session, self._entry = Session(folder / entry.file, "localiser.file", device), entry
         self._mean_shape, self._order = mean_shape, markup.mirror_order() if markup.mirror else None
         outputs = self._session.run(network_input([np.zeros((entry.size, entry.size))], entry))
         if outputs[0].size != 2 * markup.points:
@@ -125,7 +125,7 @@ class NetworkLocator:
 
 class NetworkScorer:
     def __init__(self, folder: Path, entry: EvaluatorEntry, device: str) -> None:
-        self._session, self._entry = Session(folder / entry.file, "evaluator", device), entry
+        self._session, self._entry = Session(folder / entry.file, "evaluator.file", device), entry
 
     def score(self, views: Sequence[View], fits: Sequence[Fit]) -> list[float]:
         planes = [
@@ -147,11 +147,6 @@ def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:
     """The crop round a fit, and the map of its points."""
     box = fit.box.grown(EVALUATOR_MARGIN)
     return _with_map(view.crop(box, pixels), box.to_crop(fit.points, pixels))
-
-
-def log_uncertainty(fit: Fit) -> float:
-    """The log of the localiser's expected error, against the usual one."""
-    return math.log(mean(fit.uncertainty) / (USUAL_ERROR * fit.box.size) + 1e-6)
 
 
 def sigmoid(logit: float) -> float:

@@ -12,7 +12,7 @@ _CUDA = "CUDAExecutionProvider"
 
 
 class Session:
-    """One network. `field` is its name in the manifest, for errors."""
+    """One network. `field` is the setting that names its file, for errors."""
 
     def __init__(self, path: Path, field: str, device: str) -> None:
         # Without this, importing it stores a device id, for its maker's telemetry.
@@ -32,11 +32,11 @@ class Session:
         try:
             self._session = onnxruntime.InferenceSession(os.fspath(path), options, [provider])
         except Exception as error:  # ONNX Runtime's errors share no base class
-            raise InputError(f"{field}.file: cannot load {path}: {_one_line(error)}") from error
+            raise InputError(f"{field}: cannot load {path}: {_one_line(error)}") from error
         if provider not in self._session.get_providers():
             raise InputError("device is cuda, but CUDA did not start; check the driver and cuDNN")
         self._session.disable_fallback()
-        self._field, self._input = field, self._session.get_inputs()[0]
+        self._field, self._input = field.removesuffix(".file"), self._session.get_inputs()[0]
         self._outputs = [output.name for output in self._session.get_outputs()]
         self.input_shape = self._input.shape
         self._batched = not isinstance(self.input_shape[0], int)

@@ -7,7 +7,7 @@ from std_msgs.msg import Header
 
 from pd2t_ros import srv
 from pd2t_ros.errors import InputError
-from pd2t_ros.maths.boxes import box_of
+from pd2t_ros.maths.boxes import Box, box_of
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.camera_feed import CameraFeed
 from pd2t_ros.nodes.health import Health
@@ -18,7 +18,7 @@ from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import nanoseconds_of
 from pd2t_ros.sources.pixels import decode_message
 from pd2t_ros.stages.box_tracker import BoxTracker, queue_start
-from pd2t_ros.stages.lap import Lap, Start
+from pd2t_ros.stages.lap import Lap
 
 _PROBE_GAP, _TICK = 0.05, 0.5  # seconds
 _START_UP = 10.0  # seconds that the other nodes may take before that is logged
@@ -37,7 +37,7 @@ class BoxTrackerNode(RingNode):
         self._newest: Any = None
         self._finished: Lap | None = None
         self._awaited: int | None = None
-        self._starts: list[Start] = []
+        self._starts: list[Box] = []
         self._first_stamp: int | None = None
         self._wants_picture = composed
         self._sent, self._patience, self._health = self.now(), 1.0, Health(self.now())
@@ -65,14 +65,14 @@ class BoxTrackerNode(RingNode):
             self._wants_picture = parcel.wants_picture or self.successor is not None
             self._health.latencies.append(self.now() - self._sent)
             self._health.faces = sum(
-                each.accepted and each.subject is not None for each in lap.tracks
+                bool(each.reported_fit and each.identity) for each in lap.tracks
             )
             self._admit()
 
     def _probe(self) -> None:
         """Images are taken only once the ring is whole, so that the first is not lost."""
         if self.active:
-            self.send(Parcel(Lap(PROBE, 0.0, 0, 0, None), Header()))
+            self.send(Parcel(Lap(PROBE, 0.0, 0, 0), Header()))
 
     def _on_image(self, message: Any) -> None:
         if self.active:
@@ -102,7 +102,7 @@ class BoxTrackerNode(RingNode):
             self._trouble(f"image {getattr(message, 'encoding', '')}", f"dropped an image: {error}")
 
     def _give_up(self) -> None:
-        """Anyone may be in the old boxes by now, so their subjects must be found anew."""
+        """Anyone may be in the old boxes by now, so their faces must be found anew."""
         self._awaited = None
         self._health.timed_out += 1
         self._trouble("ring", f"a lap did not come round; {self._gaps()}")

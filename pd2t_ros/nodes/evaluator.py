@@ -5,4 +5,4 @@ from pd2t_ros.stages.evaluator import Evaluator
 
 
 class EvaluatorNode(RingNode):
-    name, reads, make_stage = "evaluator", "mode device preset min_confidence rotation", Evaluator
+    name, reads, make_stage = "evaluator", "device preset min_confidence rotation", Evaluator

@@ -1,6 +1,7 @@
 """Laps as messages. What arrives is checked, since anyone's node may have sent it."""
 
 import math
+from array import array
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.fits import PORTRAIT_PIXELS, Fit, Portrait, plain_fit
 from pd2t_ros.nodes.builder import build
-from pd2t_ros.stages.lap import Lap, Lesson, Start, Track
+from pd2t_ros.stages.lap import Hold, Identity, Lap, State, Track, Update
 
 PROBE = 0  # the number of an empty lap that only tests whether the ring is whole
 _FARTHEST = 1e6  # pixels
@@ -38,15 +39,20 @@ def lap_message(parcel: Parcel) -> Any:
         elapsed=lap.elapsed,
         width=lap.width,
         height=lap.height,
-        wants_picture=parcel.wants_picture,
+        cut=lap.cut,
         tracks=[_track_message(track) for track in lap.tracks],
-        dropped=[_track_message(track) for track in lap.dropped],
-        starts=[_box_message(start.box) for start in lap.starts],
+        starts=[_box_message(box) for box in lap.starts],
+        requested_people=list(lap.requests),
+        requested_versions=list(lap.requests.values()),
         run=lap.run,
-        subjects=list(lap.subjects),
-        names=list(lap.subjects.values()),
-        lessons=[_sample_message(sample, subject) for subject, sample in lap.lessons],
+        people=array("I", lap.versions),
+        versions=array("I", lap.versions.values()),
+        portraits=[_portrait_message(update) for update in lap.updates],
+        wants_picture=parcel.wants_picture,
     )
+    if lap.thumbnail is not None:
+        message.thumbnail = build.array(lap.thumbnail)
+        message.thumbnail_height, message.thumbnail_width = lap.thumbnail.shape[:2]
     if (image := lap.image) is not None:
         message.grey = build.array(
             image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
@@ -59,24 +65,22 @@ def lap_message(parcel: Parcel) -> Any:
 def parcel_of(message: Any, mean_shape: np.ndarray) -> Parcel:
     """`mean_shape` is the model's mean shape."""
     width, height = message.width, message.height
-    lap = Lap(message.number, message.elapsed, width, height, None, run=message.run)
+    lap = Lap(message.number, message.elapsed, width, height, cut=message.cut, run=message.run)
     if lap.number == PROBE:
         return Parcel(lap, message.header)
     check_size(width, height)
     if not 0 < lap.elapsed < math.inf:
         raise InputError(f"elapsed is {lap.elapsed}; it must be above 0")
-    if len(message.tracks) > 2 * MOST_FACES or len(message.subjects) != len(message.names):
-        raise InputError(
-            f"a lap needs a name for each subject, and {2 * MOST_FACES} tracks at most"
-        )
+    if len(message.tracks) > 2 * MOST_FACES:
+        raise InputError(f"a lap may have {2 * MOST_FACES} tracks at most")
     lap.tracks = [_track(each, mean_shape) for each in message.tracks]
-    lap.dropped = [_track(each, mean_shape) for each in message.dropped]
-    lap.starts = [Start(_box(each)) for each in message.starts]
-    lap.subjects = dict(zip(message.subjects, message.names, strict=True))
-    lap.lessons = [Lesson(each.subject, _sample(each, len(mean_shape))) for each in message.lessons]
+    lap.starts = [_box(each) for each in message.starts]
+    lap.requests = _paired(message, "requested_people", "requested_versions")
+    lap.versions = _paired(message, "people", "versions")
+    lap.updates = [_update(each, len(mean_shape)) for each in message.portraits]
     lap.image = _array(message, "grey", height, width) if message.grey else None
-    colours = (3,) if len(message.picture) > width * height else ()
-    picture = _array(message, "picture", height, width, *colours) if message.picture else None
+    lap.thumbnail = _image(message, "thumbnail", message.thumbnail_width, message.thumbnail_height)
+    picture = _image(message, "picture", width, height)
     return Parcel(lap, message.header, picture, message.wants_picture)
 
 
@@ -84,38 +88,54 @@ def _box_message(box: Box) -> Any:
     return msg.Box(x=float(box.x), y=float(box.y), size=float(box.size), roll=float(box.roll))
 
 
-def _sample_message(sample: Portrait, subject: int = -1) -> Any:
-    return msg.Portrait(
-        subject=subject, **{name: build.array(a) for name, a in sample._asdict().items()}
-    )
+def _portrait_message(update: Update) -> Any:
+    arrays = {name: build.array(values) for name, values in update.portrait._asdict().items()}
+    return msg.Portrait(person=update.id, version=update.version, **arrays)
 
 
 def _track_message(track: Track) -> Any:
     view = track.view
     message = msg.Track(
         number=track.number,
-        subject=-1 if track.subject is None else track.subject,
+        state=track.state.value,
         box=_box_message(track.box),
-        given=track.given,
         lost_for=track.lost_for,
         view=build.array(view.pixels),
         view_width=view.pixels.shape[1],
         view_x=float(view.x),
         view_y=float(view.y),
         view_step=float(view.step),
+        given=track.given,
+        prior=track.prior,
         confidence=track.confidence,
         accepted=track.accepted,
+        held=track.held,
     )
+    if track.hold:
+        message.hold_confidence = track.hold.confidence
+        _put_fit(message, "hold_", track.hold.fit)
     if track.fit:
-        message.points, message.visibility = (
-            build.array(track.fit.points),
-            build.array(track.fit.visibility),
-        )
-        if track.fit.stated:
-            message.uncertainty = build.array(track.fit.uncertainty)
-    if track.sample:
-        message.sample = _sample_message(track.sample)
+        _put_fit(message, "", track.fit)
+    if track.identity:
+        message.identified, message.person = True, track.identity.id
     return message
+
+
+def _put_fit(message: Any, prefix: str, fit: Fit) -> None:
+    for name in ("points", "visibility", *["uncertainty"] * fit.stated):
+        setattr(message, prefix + name, build.array(getattr(fit, name)))
+
+
+def _paired(message: Any, keys: str, values: str) -> dict[int, int]:
+    if len(getattr(message, keys)) != len(getattr(message, values)):
+        raise InputError(f"{keys} and {values} must be of one length")
+    return dict(zip(getattr(message, keys), getattr(message, values), strict=True))
+
+
+def _image(message: Any, field: str, width: int, height: int) -> np.ndarray | None:
+    """BGR or grey, by its size."""
+    size = len(getattr(message, field))
+    return _array(message, field, height, width, *[3] * (size > width * height)) if size else None
 
 
 def _array(message: Any, field: str, *shape: int) -> np.ndarray:
@@ -134,21 +154,24 @@ def _box(message: Any) -> Box:
     return box
 
 
-def _sample(message: Any, count: int) -> Portrait:
-    portrait = _array(message, "portrait", PORTRAIT_PIXELS, PORTRAIT_PIXELS)
+def _update(message: Any, count: int) -> Update:
+    pixels = _array(message, "pixels", PORTRAIT_PIXELS, PORTRAIT_PIXELS)
     points = _array(message, "points", count, 2)
     if not np.ptp(points) or np.abs(points).max() > 2 * PORTRAIT_PIXELS:
-        raise InputError("a sample's points must be spread over its portrait")
-    return Portrait(portrait, points, _array(message, "visibility", count))
+        raise InputError("a portrait's points must be spread over it")
+    portrait = Portrait(pixels, points, _array(message, "visibility", count))
+    return Update(message.person, message.version, portrait)
 
 
-def _fit(message: Any, mean_shape: np.ndarray) -> Fit:
-    count = len(mean_shape)
-    fit = plain_fit(_array(message, "points", count, 2), mean_shape)
-    if message.uncertainty:
-        fit = fit._replace(uncertainty=np.abs(_array(message, "uncertainty", count)), stated=True)
-    if message.visibility:
-        fit = fit._replace(visibility=_array(message, "visibility", count).clip(0, 1))
+def _fit(message: Any, prefix: str, mean_shape: np.ndarray) -> Fit | None:
+    count, uncertainty, visibility = len(mean_shape), prefix + "uncertainty", prefix + "visibility"
+    if not getattr(message, prefix + "points"):
+        return None
+    fit = plain_fit(_array(message, prefix + "points", count, 2), mean_shape)
+    if getattr(message, uncertainty):
+        fit = fit._replace(uncertainty=np.abs(_array(message, uncertainty, count)), stated=True)
+    if getattr(message, visibility):
+        fit = fit._replace(visibility=_array(message, visibility, count).clip(0, 1))
     return fit
 
 
@@ -160,17 +183,26 @@ def _track(message: Any, mean_shape: np.ndarray) -> Track:
         )
     pixels = _array(message, "view", len(message.view) // width, width)
     check_size(*np.maximum(pixels.shape[::-1], 4).tolist())
-    if not (0 <= message.confidence <= 1 and message.lost_for >= 0):
-        raise InputError("confidence must be 0 to 1, and lost_for 0 or more")
+    if not (0 <= message.confidence <= 1 and 0 <= message.hold_confidence <= 1):
+        raise InputError("confidence and hold_confidence must be 0 to 1")
+    if not (message.lost_for >= 0 and abs(message.prior) < 100 and message.state <= max(State)):
+        raise InputError(
+            "lost_for must be 0 or more, prior within ±100, and state one of the three"
+        )
+    held_fit = _fit(message, "hold_", mean_shape)
     return Track(
         message.number,
         _box(message.box),
         View(pixels, *place),
-        None if message.subject < 0 else message.subject,
-        message.given,
-        message.lost_for,
-        _fit(message, mean_shape) if message.points else None,
-        message.confidence,
-        message.accepted,
-        _sample(message.sample, len(mean_shape)) if message.sample.portrait else None,
+        state=State(message.state),
+        lost_for=message.lost_for,
+        given=message.given,
+        prior=message.prior,
+        hold=Hold(message.hold_confidence, held_fit) if held_fit else None,
+        fit=_fit(message, "", mean_shape),
+        confidence=message.confidence,
+        accepted=message.accepted,
+        held=message.held,
+        # The other nodes need only the id.
+        identity=Identity(message.number, message.person) if message.identified else None,
     )

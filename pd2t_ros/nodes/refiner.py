@@ -1,4 +1,4 @@
-"""The refiner's node, which publishes the results."""
+"""The refiner's node, which hosts the identifier and the signals too, and publishes the results."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -26,26 +26,29 @@ from pd2t_ros.nodes.camera_feed import CameraFeed, info_topic
 from pd2t_ros.nodes.humans import Humans
 from pd2t_ros.nodes.laps import Parcel
 from pd2t_ros.nodes.markers import head_markers
+from pd2t_ros.nodes.people_services import PeopleServices
 from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.nodes.target import TargetChooser
 from pd2t_ros.sources.pixels import decode_depth
+from pd2t_ros.stages.chain import LastStages
 from pd2t_ros.stages.lap import Lap
-from pd2t_ros.stages.refiner import Refiner, camera_of
+from pd2t_ros.stages.signals import camera_of
 
 _DEPTH_LIFETIME = 0.5  # seconds
 
 
 class RefinerNode(RingNode):
-    name, make_stage = "refiner", Refiner
+    name, make_stage = "refiner", LastStages
     reads = (
-        "mode device preset refiner adapt learn_confidence smoothing field_of_view head_size "
-        "reliability ros4hri"
+        "mode embedder device preset refiner adapt learn_confidence smoothing forget_after "
+        "max_absent generic_detector field_of_view head_size reliability ros4hri people_folder"
     )
 
     def __init__(self, composed: bool) -> None:
         super().__init__(composed)
         self._faces = self.create_publisher(msg.Faces, "faces", 10)
+        self._events = self.create_publisher(msg.Event, "events", 100)
         self._overlay = self.create_publisher(Image, "overlay", 1)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._target = self.create_publisher(msg.Target, "target", 10)
@@ -62,7 +65,6 @@ class RefinerNode(RingNode):
             )
         self._humans = Humans(self) if self.options.ros4hri else None
         self._chooser = TargetChooser()
-        self._lap: Lap | None = None
         self._camera: Camera | None = None
         self._depth: tuple[float, np.ndarray] | None = None
         self.create_subscription(
@@ -70,6 +72,7 @@ class RefinerNode(RingNode):
         )
         self.every(2.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
         serve(self, srv.Person, "choose_target", self._choose_target)
+        PeopleServices(self)
 
     def on_deactivate(self, state: Any) -> Any:
         if self._humans and self.active:
@@ -77,15 +80,19 @@ class RefinerNode(RingNode):
         return super().on_deactivate(state)
 
     def step(self, parcel: Parcel) -> None:
-        self._lap = lap = parcel.lap
+        lap = parcel.lap
+        if lap.thumbnail is None:
+            raise InputError("thumbnail is empty, and the identifier needs it")
         lap.camera = camera_of(self._camera, lap.width, lap.height, self.settings)
         if self._depth and self.now() - self._depth[0] < _DEPTH_LIFETIME:
             lap.depth = self._depth[1]
         self.stage.step(lap)
         faces = faces_message(
-            build, parcel.header, lap.number, (lap.width, lap.height), lap.run, lap.faces
+            build, parcel.header, lap.number, (lap.width, lap.height), lap.run, lap.outcome
         )
         self._faces.publish(faces)
+        for event in faces.events:
+            self._events.publish(event)
         self._publish_target(lap, lap.camera, faces)
         if self._tf and self._tf.get_subscription_count() and any(face.pose for face in lap.faces):
             self._tf.publish(transforms_message(build, faces))
@@ -96,7 +103,7 @@ class RefinerNode(RingNode):
             overlay = draw_faces(parcel.picture, lap.faces, self.model.markup.outline)
             self._overlay.publish(image_message(build, parcel.header, overlay))
         wants_crops = self._humans is not None and self._humans.publish(parcel)
-        parcel.picture, parcel.wants_picture, lap.lessons = None, watched or wants_crops, []
+        parcel.picture, parcel.wants_picture, lap.thumbnail = None, watched or wants_crops, None
 
     def _publish_target(self, lap: Lap, camera: Camera, faces: Any) -> None:
         aim, header = self._chooser.aim(lap, camera), faces.header
@@ -124,13 +131,14 @@ class RefinerNode(RingNode):
         if not (request.id or request.name):
             self._chooser.choose(None)
             return
-        run, subjects = (self._lap.run, self._lap.subjects) if self._lap else ("", {})
-        named = [id for id, name in subjects.items() if name == request.name]
-        id = face_number(run, request.id) if request.id else next(iter(named), None)
-        if id is None or id not in subjects:
-            raise InputError(f"nobody is known as {request.id or request.name}")
-        self._chooser.choose(id)
-        response.id = face_name(run, id)
+        run, people = self.stage.identifier.run, self.stage.identifier.people
+        found = (
+            [people.get(face_number(run, request.id))] if request.id else people.named(request.name)
+        )
+        if not found:
+            raise InputError(f"nobody is known as {request.name}")
+        self._chooser.choose(found[0].id)
+        response.id = face_name(run, found[0].id)
 
     def _on_info(self, message: Any) -> None:
         try:

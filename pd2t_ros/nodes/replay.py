@@ -13,8 +13,8 @@ from sensor_msgs.msg import CameraInfo, Image
 from pd2t_ros import msg
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
-from pd2t_ros.faces import Face
-from pd2t_ros.formats.messages import faces_of, header_message, image_message
+from pd2t_ros.faces import Outcome
+from pd2t_ros.formats.messages import header_message, image_message, outcome_of
 from pd2t_ros.jobs.job import Job, Outputs
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.jobs.scoring import Scoring, write_scores
@@ -89,7 +89,7 @@ class ReplayNode(Node):
         heard = any(each.node_name == "box_tracker" for each in listeners)
         return bool(heard and self._images.get_subscription_count())
 
-    def _show(self, frame: Frame, stamp: int, spin: Callable[[float], None]) -> list[Face]:
+    def _show(self, frame: Frame, stamp: int, spin: Callable[[float], None]) -> Outcome:
         header = header_message(build, stamp, frame.frame_id)
         if self._clock_ticks:
             self._clock_ticks.publish(Clock(clock=header.stamp))
@@ -98,7 +98,7 @@ class ReplayNode(Node):
         self._answers.clear()
         self._images.publish(image_message(build, header, frame.image))
         _await(spin, lambda: bool(self._answers), f"no faces came for frame {frame.number}")
-        return faces_of(self._answers[0])
+        return outcome_of(self._answers[0])
 
 
 def _await(spin: Callable[[float], None], done: Callable[[], bool], failure: str) -> None:

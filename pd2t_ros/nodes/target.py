@@ -1,5 +1,6 @@
 """Chooses the face that a robot's head should follow."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,13 +29,19 @@ class TargetChooser:
             self._face = None
 
     def aim(self, lap: Lap, camera: Camera) -> Aim | None:
-        if lap.run != self._run:
-            self._run, self._chosen, self._face = lap.run, None, None
+        if self._run not in ("", lap.run):
+            self._chosen, self._face = None, None
+        self._run = lap.run
+        for event in lap.events:
+            if event.kind == "merged" and self._chosen == event.former_id:
+                self._chosen = event.id
+            if event.kind == "merged" and self._face and self._face.id == event.former_id:
+                self._face = replace(self._face, id=event.id)
         faces, last = {face.id: face for face in lap.faces}, self._face
         face = faces.get(self._chosen) if self._chosen is not None else None
         if last and not (face := face or faces.get(last.id)):
             for track in lap.tracks:
-                if track.subject == last.id:
+                if track.identity and track.identity.id == last.id:
                     point = _point(last, camera)
                     shift = _ray(track.box, camera) - _ray(last.box, camera)
                     return Aim(last.id, point + point[2] * shift, seen=False)

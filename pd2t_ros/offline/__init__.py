@@ -1,7 +1,6 @@
-"""Tracking that sees the whole clip first."""
+"""Tracking that sees the whole clip first: another schedule over the same stages."""
 
 from pd2t_ros.offline.labeller import Labeller
 from pd2t_ros.offline.passes import track_offline
-from pd2t_ros.offline.survey import laps_of
 
-__all__ = ["Labeller", "laps_of", "track_offline"]
+__all__ = ["Labeller", "track_offline"]

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import count
 
 import cv2
 import numpy as np
@@ -28,7 +30,8 @@ class Labeller:
     def __init__(self, annotations: Annotations, settings: Settings) -> None:
         if annotations.count < 3:
             raise InputError(
-                f"{annotations.path} has boxes or too few points; --model none needs 3 points or more"
+                f"{annotations.path} has boxes or too few points; "
+                "--model none needs 3 points or more"
             )
         self.markup, self._annotations, self._settings = (
             Markup(annotations.count),
@@ -59,7 +62,7 @@ class Labeller:
     def _learn(self, frames: Iterator[Frame]) -> dict[int, OwnSubject]:
         samples: dict[int, list[Portrait]] = defaultdict(list)
         first: dict[int, np.ndarray] = {}
-        scenery, count = list[np.ndarray](), 0
+        scenery, seen = list[np.ndarray](), 0
         gap = len(self._annotations) // (_MOST_SAMPLES * len(self._annotations.ids)) + 1
         with suppress(Damaged):  # the second pass meets it again
             for frame in frames:
@@ -69,8 +72,8 @@ class Labeller:
                     if self._usable(annotation)
                 ]
                 for annotation in annotations:
-                    count += 1
-                    if count % gap == 0 or annotation.id not in samples:
+                    seen += 1
+                    if seen % gap == 0 or annotation.id not in samples:
                         fit = plain_fit(
                             completed(annotation.points, self._mean_shape), self._mean_shape
                         )
@@ -107,27 +110,24 @@ class Labeller:
         }
 
     def _follow(self, frames: Iterator[Frame], subjects: dict[int, OwnSubject]) -> Tracked:
+        numbers, tracks = count(), dict[int, int]()
         for frame in frames:
-            given, faces = (
-                {annotation.id: annotation for annotation in self._annotations.at(frame.number)},
-                [],
-            )
-            for id, subject in subjects.items():
-                annotation = given.get(id)
-                if annotation and self._usable(annotation):
-                    fit, confidence = (
-                        subject.place(frame.image, completed(annotation.points, self._mean_shape)),
-                        1.0,
-                    )
-                else:
-                    fit, confidence = subject.follow(frame.image, self._settings)
-                if annotation:
-                    shown = np.isfinite(annotation.points[:, 0]).astype(np.float32)
-                    faces.append(
-                        Face(id, annotation.points, 1.0, shown, 0 * shown, fit.box, given=True)
-                    )
-                elif confidence >= self._settings.min_confidence:
-                    faces.append(
-                        Face(id, fit.points, confidence, fit.visibility, fit.uncertainty, fit.box)
-                    )
-            yield frame, faces
+            given = {each.id: each for each in self._annotations.at(frame.number)}
+            found = (self._face(id, each, frame, given.get(id)) for id, each in subjects.items())
+            faces = [face for face in found if face]
+            tracks = {f.id: tracks[f.id] if f.id in tracks else next(numbers) for f in faces}
+            yield frame, [replace(face, track=tracks[face.id]) for face in faces]
+
+    def _face(
+        self, id: int, subject: OwnSubject, frame: Frame, given: Annotation | None
+    ) -> Face | None:
+        if given and self._usable(given):
+            fit = subject.place(frame.image, completed(given.points, self._mean_shape))
+        else:
+            fit, confidence = subject.follow(frame.image, self._settings)
+        if given:
+            shown = np.isfinite(given.points[:, 0]).astype(np.float32)
+            return Face(id, given.points, 1.0, shown, 0 * shown, fit.box, given=True)
+        if confidence < self._settings.min_confidence:
+            return None
+        return Face(id, fit.points, confidence, fit.visibility, fit.uncertainty, fit.box)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.correlation import CorrelationFilter
 from pd2t_ros.maths.mixture import farthest
 from pd2t_ros.maths.subspace import Subspace
@@ -13,11 +13,10 @@ from pd2t_ros.models.aam import Aam, AamDesign
 from pd2t_ros.models.cascade import in_box
 from pd2t_ros.models.fits import PORTRAIT_MARGIN, PORTRAIT_PIXELS, Fit, Portrait, plain_fit
 from pd2t_ros.models.networks import sigmoid
-from pd2t_ros.models.pictorial import PARTS, Pictorial, Texture
+from pd2t_ros.models.pictorial import PARTS, Texture
 from pd2t_ros.settings import Settings
-from pd2t_ros.stages.detector.subject import Subject
+from pd2t_ros.stages.detector.pictorial_search import PictorialSearch
 from pd2t_ros.stages.lap import view_round
-from pd2t_ros.stages.method import Method
 
 _DESIGN = AamDesign(
     sides=(13, 10, 6),
@@ -34,6 +33,7 @@ _DESIGN = AamDesign(
 )
 _FREEDOM = 5.0  # portrait pixels that a point may be expected to move in one fit
 _ROUNDS = 2
+_WINDOWS = 6  # searched on each frame while the fit is in doubt
 _EVEN, _SLOPE = 0.36, 22.0  # the mean correlation at which a fit is as likely right as wrong
 _BENDS = (0.6, 0.03), (0.15, 0.008)  # reach and size of the bends that any shape may take
 
@@ -50,10 +50,10 @@ class OwnSubject:
         # One at a time, so that an absent point's patch is left out.
         for sample in sorted(samples, key=lambda each: -each.visibility.sum()):
             self._aam.learn([sample])
-        pictorial = Pictorial(np.array(farthest(mean_shape, PARTS)), texture, len(samples))
-        pictorial.learn(samples)
-        self._subject = Subject(pictorial, mean_shape, Method())
-        self._fit, self._subject.box = plain_fit(first, mean_shape), box_around(first, mean_shape)
+        self._search = PictorialSearch(np.array(farthest(mean_shape, PARTS)), texture, len(samples))
+        self._search.learn(samples, [0.0] * len(samples))
+        self._fit = plain_fit(first, mean_shape)
+        self._search.seen_at(self._fit.box, 0.0)
         self._filter: CorrelationFilter | None = None
 
     def place(self, image: np.ndarray, points: np.ndarray) -> Fit:
@@ -71,9 +71,8 @@ class OwnSubject:
             view_round(image, box), box.from_crop(last.box.to_crop(last.points, 1), 1)
         )
         if confidence < settings.learn_confidence:
-            detections = self._subject.search_near(image, box) + self._subject.search(
-                image, box.roll, turns=6
-            )
+            detections = self._search.near(image, box)
+            detections += self._search.anywhere(image, box.roll, _WINDOWS)
             for _, found in sorted(detections, reverse=True)[:3]:
                 other = self._refit(view_round(image, found), self._mean_in(found))
                 fit, confidence = max((fit, confidence), other, key=lambda pair: pair[1])
@@ -88,7 +87,8 @@ class OwnSubject:
     def _keep(self, fit: Fit) -> Fit:
         assert self._filter
         self._filter.learn(fit.box)
-        self._fit, self._subject.box = fit, fit.box
+        self._fit = fit
+        self._search.seen_at(fit.box, 0.0)
         return fit
 
     def _mean_in(self, box: Box) -> np.ndarray:

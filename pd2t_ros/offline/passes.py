@@ -1,69 +1,87 @@
-"""All of PD²T: survey the clip, learn each subject from all of it, then detect and fit again."""
+"""All of PD²T: find the tracks, cluster them into people, learn each, then fit again and smooth."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-
-import numpy as np
 
 from pd2t_ros.formats.annotations import Annotations
-from pd2t_ros.maths.boxes import Box
+from pd2t_ros.maths.threads import one_thread
 from pd2t_ros.models.folder import Model
+from pd2t_ros.models.gallery import Gallery
+from pd2t_ros.offline.clustering import cluster
+from pd2t_ros.offline.first_pass import find_tracks
 from pd2t_ros.offline.smoothing import smoothed
-from pd2t_ros.offline.survey import Appearances, survey
+from pd2t_ros.offline.tracks import ClipTracks, WholeTrack
 from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import Frame, Tracked
-from pd2t_ros.stages.lap import Start
+from pd2t_ros.stages.identifier.matcher import Matcher
+from pd2t_ros.stages.lap import Hold, Identity, Lap, State, Track, view_round
+from pd2t_ros.stages.localiser import Localiser, within_frame
 from pd2t_ros.stages.method import method_of
-from pd2t_ros.stages.refiner import camera_of
-from pd2t_ros.stages.refiner.head import head_model
-from pd2t_ros.tracker import Stages
+from pd2t_ros.stages.refiner import Refiner
+from pd2t_ros.stages.signals import Signals
+
+_NO_TIME = 0.0  # the stages of the last pass do not ask how long a lap took
 
 
 def track_offline(
     frames: Callable[[], Iterator[Frame]],
     model: Model,
     settings: Settings,
-    annotations: Annotations | None,
+    init: Annotations | None,
 ) -> Tracked:
-    """`frames` is called once for each of the two passes."""
-    subjects = survey(frames(), model, settings, annotations)
-    fitted = _second_pass(frames(), subjects, model, settings)
+    """`frames` is called for each pass. With `init`, only the people whom it shows are kept."""
+    clip = find_tracks(frames, model, settings, init)
+    people = cluster(clip.tracks.values(), Matcher(model.embedder(settings.embedder)))
+    people = [tracks for tracks in people if not init or any(track.given for track in tracks)]
+    last_pass = _LastPass(clip, people, model, settings)
     strength = settings.smoothing * method_of(settings).smoothing
-    heads = [head_model(model) for _ in subjects]
-    present: set[int] = set()
-    for frame, faces in smoothed(fitted, model.markup, strength):
-        camera = camera_of(frame.camera, frame.image.shape[1], frame.image.shape[0], settings)
-        for index, face in enumerate(faces):
-            if head := heads[face.id]:
-                if face.id not in present:
-                    head.restart()
-                trusted = face.confidence >= settings.learn_confidence
-                faces[index] = replace(
-                    face,
-                    pose=head.pose(
-                        face.points, face.visibility, camera, settings.head_size, trusted
-                    ),
-                )
-        present = {face.id for face in faces}
-        yield frame, faces
+    fitted = ((frame, last_pass.fit(frame).faces) for frame in frames())
+    signals = Signals(model, settings)
+    for count, (frame, faces) in enumerate(smoothed(fitted, model.markup, strength), 1):
+        height, width = frame.image.shape[:2]
+        lap = Lap(count, _NO_TIME, width, height, galleries=last_pass.galleries, faces=list(faces))
+        lap.camera = frame.camera
+        yield frame, signals.step(lap).faces
 
 
-def _second_pass(
-    frames: Iterator[Frame], subjects: list[Appearances], model: Model, settings: Settings
-) -> Tracked:
-    stages, tables = (
-        Stages(model, replace(settings, generic_detector=False, smoothing=0.0)),
-        [np.zeros((0, 6))],
-    )
-    for subject in subjects:
-        id, table = stages.detector.roster.introduce(subject.samples), subject.table
-        stages.detector.roster.subjects[id].box = Box(*table[0, 1:].tolist())
-        stages.refiner.models_of(id).study(subject.samples, settings.iterations)
-        tables.append(np.c_[table, np.full(len(table), id)])
-    hints = np.concatenate(tables)
-    hints = hints[hints[:, 0].argsort(kind="stable")]
-    numbers = np.ascontiguousarray(hints[:, 0])
-    for frame in frames:
-        first, last = numbers.searchsorted((frame.number, frame.number + 1))
-        starts = [Start(Box(*box), int(id)) for _, *box, id in hints[first:last].tolist()]
-        yield frame, stages.lap(frame.image, frame.seconds, starts).faces
+class _LastPass:
+    """Takes each stored fit through the localiser's second opinion, and through the refiner."""
+
+    def __init__(
+        self, clip: ClipTracks, people: list[list[WholeTrack]], model: Model, settings: Settings
+    ) -> None:
+        self._clip, self._model, self._iterations = clip, model, settings.iterations
+        self._localiser = Localiser(model, settings)
+        self._refiner = Refiner(model, settings.changed({"smoothing": 0.0}))
+        self.galleries: dict[int, Gallery] = {}
+        self._studied: set[int] = set()
+        owned = [(track, id) for id, tracks in enumerate(people) for track in tracks]
+        owned.sort(key=lambda pair: pair[0].first.frame)
+        self._identities = {track.number: Identity(k, id) for k, (track, id) in enumerate(owned)}
+        for id, tracks in enumerate(people):
+            self.galleries[id] = Gallery(model.mean_shape, method_of(settings).gallery_size)
+            for entry in (entry for track in tracks for entry in track.gallery.entries):
+                self.galleries[id].add(entry)
+
+    def fit(self, frame: Frame) -> Lap:
+        height, width = frame.image.shape[:2]
+        lap = Lap(frame.number, _NO_TIME, width, height, galleries=self.galleries)
+        with one_thread:
+            for stored in self._clip.at(frame.number):
+                if identity := self._identities.get(stored.track):
+                    self._study(identity.id)
+                    fit = stored.fit(self._model.mean_shape)
+                    view = view_round(frame.image, fit.box)
+                    track = Track(stored.track, fit.box, view, State.CONFIRMED, identity=identity)
+                    if stored.held:
+                        track.held, track.hold = True, Hold(stored.confidence, fit)
+                    else:
+                        fit = self._localiser.with_second_opinion(view, fit)
+                        track.fit = within_frame(fit, width, height)
+                        track.accepted, track.confidence = True, stored.confidence
+                    lap.tracks.append(track)
+            return self._refiner.step(lap)
+
+    def _study(self, id: int) -> None:
+        if id not in self._studied:
+            self._studied.add(id)
+            self._refiner.models_of(id).study(self.galleries[id], self._iterations)

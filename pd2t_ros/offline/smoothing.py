@@ -44,9 +44,9 @@ def smoothed(tracked: Tracked, markup: Markup, strength: float) -> Tracked:
 
 
 def _neighbours(face: Face, side: Sequence[list[Face]]) -> Iterator[Face]:
-    """The same subject on the nearest frames, up to the first break."""
+    """The same track on the nearest frames, up to the first break."""
     for faces in side:
-        same = next((each for each in faces if each.id == face.id), None)
+        same = next((each for each in faces if each.track == face.track), None)
         if (
             same is None
             or same.box.distance(face.box) > 1

@@ -15,7 +15,7 @@ from rosbags.typesys.store import Typestore
 from pd2t_ros.documents import read_yaml
 from pd2t_ros.errors import InputError
 from pd2t_ros.sources.frames import Damaged, files_in
-from pd2t_ros.sources.message_types import typestore
+from pd2t_ros.sources.message_types import first_typestore, typestore
 from pd2t_ros.sources.recordings import BAG_FILES
 
 if sys.version_info >= (3, 14):
@@ -94,7 +94,7 @@ class Bag:
 
     def _message(self, reader: AnyReader, raw: bytes, kind: str) -> Any:
         try:
-            return reader.deserialize(zstd.decompress(raw) if raw[:4] == _ZSTD else raw, kind)
+            return _deserialised(reader, zstd.decompress(raw) if raw[:4] == _ZSTD else raw, kind)
         except Exception as error:
             self._damage.append(f"{self.path} holds a damaged {kind}: {error}")
             return None
@@ -137,6 +137,15 @@ class Bag:
                 self._damage.append(f"{file.name} in {self.path} is truncated")
                 file = closed
             yield file
+
+
+def _deserialised(reader: AnyReader, raw: bytes, kind: str) -> Any:
+    try:
+        return reader.deserialize(raw, kind)
+    except Exception:
+        if kind != "pd2t_ros/msg/Faces":
+            raise
+        return first_typestore().deserialize_cdr(raw, kind)
 
 
 def _close_mcap(file: Path, closed: Path) -> bool:

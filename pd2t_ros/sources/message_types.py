@@ -35,8 +35,19 @@ HRI_DEFINITIONS = {
 def typestore() -> Typestore:
     store = get_typestore(Stores.ROS2_JAZZY)
     texts = {f"hri_msgs/msg/{name}": "\n".join(fields) for name, fields in HRI_DEFINITIONS.items()}
-    for name in ("Box", "Face", "Faces"):
+    for name in ("Box", "Event", "Face", "Faces"):
         texts[f"pd2t_ros/msg/{name}"] = (share_folder() / f"msg/{name}.msg").read_text()
     for name, text in texts.items():
         store.register(get_types_from_msg(text, name))
+    return store
+
+
+@cache
+def first_typestore() -> Typestore:
+    """With `Faces` as release 0.1 defined it, for its bags that carry no definitions."""
+    store, added = get_typestore(Stores.ROS2_JAZZY), ("track", "settled", "events", "unsettled")
+    for name in ("Box", "Face", "Faces"):
+        kind = f"pd2t_ros/msg/{name}"
+        constants, fields = typestore().fielddefs[kind]
+        store.register({kind: (constants, [each for each in fields if each[0] not in added])})
     return store

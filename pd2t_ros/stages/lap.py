@@ -1,70 +1,127 @@
-"""One frame's trip through the stages."""
+"""One frame's trip through the stages. Each stage writes only the fields under its name."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from pd2t_ros.camera import Camera
-from pd2t_ros.faces import Face
+from pd2t_ros.faces import Event, Face, Outcome
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View, grey_region
 from pd2t_ros.models.fits import PORTRAIT_MARGIN, Fit, Portrait
+from pd2t_ros.models.gallery import Entry, Gallery
 
 _ROOM = 0.55  # boxes by which a track's pixels are wider than its portrait, so that it can move
+_FINEST_FACE = 120  # pixels across; no stage reads a face more finely
 SAME_PLACE = 0.35  # two boxes this near are on one face
+
+
+class State(IntEnum):
+    """What a track was when its lap began."""
+
+    TENTATIVE = 0  # not yet shown to be a face: new, or left over from before a cut
+    CONFIRMED = 1  # reported on the previous lap
+    COASTING = 2  # its face is lost, and its box is followed for a while
+
+
+class Hold(NamedTuple):
+    """The person's own pictorial model says that they are still there."""
+
+    confidence: float
+    fit: Fit  # the last accepted one, moved along with the box
+
+
+class Identity(NamedTuple):
+    track: int  # the number that users see, which also changes if the face becomes another's
+    id: int
+    name: str = ""
+    settled: bool = True
 
 
 @dataclass(eq=False)
 class Track:
-    """A box being followed. Its fit and verdict are the previous lap's, until renewed."""
+    """A box being followed."""
 
+    # The box tracker, or for a new track the detector
     number: int
     box: Box
     view: View
-    subject: int | None = None
-    given: bool = False  # started from a user's box, so followed for a while even with no face
-    lost_for: float = 0.0  # seconds since a fit was accepted
+    state: State = State.TENTATIVE
+    lost_for: float = 0.0  # seconds since the evaluator accepted a fit
+    # The detector
+    given: bool = False  # a user's box points at it
+    prior: float = 0.0  # log odds that its detection adds to a tentative track's
+    hold: Hold | None = None
+    # The localiser; until its turn, the last accepted fit
     fit: Fit | None = None
+    # The evaluator
     confidence: float = 0.0
     accepted: bool = False
-    sample: Portrait | None = None  # from the latest accepted fit
+    held: bool = False  # not accepted, but reported on the word of `hold`
+    # The identifier; until its turn, the previous lap's
+    identity: Identity | None = None
+    sample: Entry | None = None  # if one was taken on this lap
+
+    @property
+    def reported_fit(self) -> Fit | None:
+        if self.held and self.hold:
+            return self.hold.fit
+        return self.fit if self.accepted else None
+
+    @property
+    def reported_confidence(self) -> float:
+        return self.hold.confidence if self.held and self.hold else self.confidence
 
 
-class Start(NamedTuple):
-    box: Box
-    subject: int | None = None  # who it is, if that is known
+class Update(NamedTuple):
+    """A portrait from a gallery, on its way to the detector."""
 
-
-class Lesson(NamedTuple):
-    subject: int
-    sample: Portrait
+    id: int
+    version: int
+    portrait: Portrait
 
 
 @dataclass
 class Lap:
+    # The box tracker
     number: int
     elapsed: float  # seconds since the previous lap
     width: int
     height: int
-    image: np.ndarray | None  # BGR or grey; only the detector needs all of it
+    image: np.ndarray | None = None  # BGR or grey; only the detector needs it
+    thumbnail: np.ndarray | None = None
+    cut: bool = False  # this is a first frame, or unlike the one before
     tracks: list[Track] = field(default_factory=list)
-    starts: list[Start] = field(default_factory=list)
-    run: str = ""  # names the detector that issued the ids
-    subjects: dict[int, str] = field(default_factory=dict)  # the living ones, and their names
-    lessons: list[Lesson] = field(default_factory=list)
-    dropped: list[Track] = field(default_factory=list)  # since the previous lap
+    starts: list[Box] = field(default_factory=list)  # users' boxes
+    # The detector: whose portraits it wants, and the version of their gallery that it has
+    requests: dict[int, int] = field(default_factory=dict)
+    # The identifier; until its turn, the previous lap's
+    run: str = ""  # names the identifier that issued the ids
+    versions: Mapping[int, int] = field(default_factory=dict)  # of each person's gallery
+    updates: list[Update] = field(default_factory=list)  # the answer to `requests`
+    # The identifier, for the stages that share its process
+    galleries: Mapping[int, Gallery] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+    unsettled: frozenset[int] = frozenset()
+    # The caller
     camera: Camera | None = None
     depth: np.ndarray | None = None  # aligned; metres, or millimetres as whole numbers
+    # The refiner, and then the signals
     faces: list[Face] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.faces, tuple(self.events), self.unsettled)
 
 
 def view_round(image: np.ndarray, box: Box) -> View:
-    side = box.size * (
-        PORTRAIT_MARGIN * (abs(math.cos(box.roll)) + abs(math.sin(box.roll))) + _ROOM
-    )
-    view = grey_region(image, box.x, box.y, side, side, box.size / 120)
+    tilt = abs(math.cos(box.roll)) + abs(math.sin(box.roll))
+    side = box.size * (PORTRAIT_MARGIN * tilt + _ROOM)
+    view = grey_region(image, box.x, box.y, side, side, box.size / _FINEST_FACE)
     if image.ndim == 2:  # a track outlives the frame, whose memory the camera may use again
         view.pixels = view.pixels.copy()
     return view

@@ -1,16 +1,30 @@
-"""Stage 3: from boxes to landmarks."""
+"""Where are the points?"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pd2t_ros.maths.boxes import Box, box_around
-from pd2t_ros.models.fits import Fit
+from pd2t_ros.maths.views import View
+from pd2t_ros.models.fits import Fit, log_uncertainty
 from pd2t_ros.models.folder import Model
-from pd2t_ros.models.networks import log_uncertainty
 from pd2t_ros.settings import Settings
-from pd2t_ros.stages.lap import Lap, Track
+from pd2t_ros.stages.lap import Lap, State, Track
 
-_HOPELESS = math.log(3.0)  # times the usual expected error
+
+@dataclass(frozen=True)
+class Tuning:
+    """Chosen on held-out training pictures."""
+
+    # A fit that lies further than this from its box is made again, from its own box.
+    most_shift: float = 0.12  # boxes
+    most_growth: float = 0.16  # log of the ratio of sizes
+    most_turn: float = 0.3  # radians
+    hopeless: float = math.log(3.0)  # the log uncertainty past which another try is wasted
+    worth_mirroring: float = 0.77  # and that past which a second opinion is
+
+
+_TUNING = Tuning()
 
 
 class Localiser:
@@ -20,37 +34,42 @@ class Localiser:
     def step(self, lap: Lap) -> Lap:
         fits = self._locate(lap.tracks, [track.box for track in lap.tracks])
         for track, fit in zip(lap.tracks, fits, strict=True):
-            box, new = track.box, track.sample is None
+            box, new = track.box, track.state == State.TENTATIVE
             for _ in range(2 if new else 1):
-                if _was_poor(box, fit.box, 0.5 if new else 1) and log_uncertainty(fit) < _HOPELESS:
+                far = _misplacement(box, fit.box) > (0.5 if new else 1)
+                if far and log_uncertainty(fit) < _TUNING.hopeless:
                     box, fit = fit.box, self._locate([track], [fit.box])[0]
-            # A track's first fit gets a second opinion; offline there is time for one on every fit.
-            if (new or self.settings.mode == "offline") and log_uncertainty(fit) < _HOPELESS * 0.7:
-                fit = self._mean(fit, self._locator.locate([track.view], [fit.box], mirror=True)[0])
-            track.fit = _within_frame(fit, lap.width, lap.height)
+            if new and not track.lost_for:
+                fit = self.with_second_opinion(track.view, fit)
+            track.fit = within_frame(fit, lap.width, lap.height)
         return lap
+
+    def with_second_opinion(self, view: View, fit: Fit) -> Fit:
+        """The mean of a fit, and of a fit to its mirror image."""
+        if log_uncertainty(fit) >= _TUNING.worth_mirroring:
+            return fit
+        other = self._locator.locate([view], [fit.box], mirror=True)[0]
+        points = (fit.points + other.points) / 2
+        return fit._replace(
+            points=points,
+            uncertainty=(fit.uncertainty + other.uncertainty) / 2,
+            visibility=(fit.visibility + other.visibility) / 2,
+            box=box_around(points, self._mean_shape),
+        )
 
     def _locate(self, tracks: Sequence[Track], boxes: Sequence[Box]) -> list[Fit]:
         return self._locator.locate([track.view for track in tracks], boxes) if tracks else []
 
-    def _mean(self, one: Fit, other: Fit) -> Fit:
-        points, uncertainty, visibility = (
-            (a + b) / 2 for a, b in zip(one[:3], other[:3], strict=True)
-        )
-        return Fit(
-            points, uncertainty, visibility, box_around(points, self._mean_shape), one.stated
-        )
+
+def _misplacement(box: Box, found: Box) -> float:
+    shift, growth, turn = box.difference(found)
+    return max(shift / _TUNING.most_shift, growth / _TUNING.most_growth, turn / _TUNING.most_turn)
 
 
-def _was_poor(box: Box, found: Box, tolerance: float) -> bool:
-    distance, growth, turn = box.difference(found)
-    return max(distance / 0.12, growth / 0.16, turn / 0.3) > tolerance
-
-
-def _within_frame(fit: Fit, width: int, height: int) -> Fit:
+def within_frame(fit: Fit, width: int, height: int) -> Fit:
     """Points outside the frame are not visible."""
-    x, y, size, _ = fit.box
-    if min(x, y, width - x, height - y) > 0.75 * size:
+    box = fit.box
+    if min(box.x, box.y, width - box.x, height - box.y) > 0.75 * box.size:
         return fit
     inside = ((fit.points >= -0.5) & (fit.points <= (width - 0.5, height - 0.5))).all(1)
     return fit._replace(visibility=fit.visibility * inside)

@@ -14,7 +14,7 @@ def to_grey(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def degrade(picture: np.ndarray, rng: np.random.Generator, blur: float = 1.0) -> np.ndarray:
-    """Return a uint8 picture, grey or BGR; `blur` scales every blur, for faces smaller than a localiser's."""
+    """Return a uint8 picture, grey or BGR; `blur` scales every blur."""
     curve = 255 * _LEVELS ** np.float32(np.exp(rng.normal(0, 0.3)))
     image = cv2.LUT(picture, curve)
     if rng.random() < 0.3:

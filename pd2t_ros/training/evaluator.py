@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.fits import Fit, Locator
-from pd2t_ros.models.networks import evaluator_input, log_uncertainty
+from pd2t_ros.models.fits import Fit, Locator, log_uncertainty
+from pd2t_ros.models.networks import evaluator_input
 from pd2t_ros.training.dataset import Dataset
 from pd2t_ros.training.false_positives import FalsePositive
 from pd2t_ros.training.loop import fit, tensor

@@ -58,7 +58,7 @@ def write_statistics(data: Dataset, manifest: Manifest, folder: Path) -> None:
     shapes, parts = statistics.shape_subspace(data), np.array(farthest(data.mean_shape, PARTS))
     texture = statistics.learn_texture(data.backgrounds, rng)
     groups: dict[str, Any] = {"shape": shapes, "texture": texture}
-    groups["identity"] = statistics.learn_signer(data, rng)
+    groups["identity"] = statistics.learn_hog_embedder(data, rng)
     arrays: dict[str, Any] = {"pictorial_parts": parts}
     if markup.head:
         head = statistics.learn_head(

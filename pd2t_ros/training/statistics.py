@@ -12,9 +12,10 @@ from pd2t_ros.maths.pose import weak_perspective
 from pd2t_ros.maths.procrustes import align
 from pd2t_ros.maths.subspace import Subspace
 from pd2t_ros.models.fits import Portrait
-from pd2t_ros.models.identity import Signer, identity_features
+from pd2t_ros.models.hog_embedder import HogEmbedder, part_features
 from pd2t_ros.models.markup import Head
 from pd2t_ros.models.pictorial import Texture
+from pd2t_ros.models.samples import Sample
 from pd2t_ros.training.dataset import Dataset
 from pd2t_ros.training.degrade import degrade
 from pd2t_ros.training.occlusion import texture
@@ -49,7 +50,7 @@ def learn_texture(pictures: list[np.ndarray], rng: np.random.Generator) -> Textu
     )
 
 
-def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
+def learn_hog_embedder(data: Dataset, rng: np.random.Generator) -> HogEmbedder:
     """Linear discriminants for each part; a class is one picture, spoilt and warped anew."""
     parts, takes = np.array(farthest(data.mean_shape, _IDENTITY_PARTS)), []
     markup, cohort = data.recipe.markup, deque[Portrait](maxlen=_COHORT)
@@ -62,7 +63,7 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
             view, truth = example_scene(take, data, rng, occlusion=0.05, bulge=0.5)
             noise = rng.normal(0, 0.008 * truth.box.size, truth.points.shape)
             fit = exact_fit(perturbed(truth, data, rng, 0.1).points + noise, data)
-            takes.append(identity_features(sample := Portrait.cut(view, fit), parts))
+            takes.append(part_features(sample := Portrait.cut(view, fit), parts))
         cohort.append(sample)
     features = np.reshape(takes, (-1, _TAKES, *takes[0].shape))
     means, projections = features.mean((0, 1)), []
@@ -76,8 +77,10 @@ def learn_signer(data: Dataset, rng: np.random.Generator) -> Signer:
         # Unit variance over everyone, then less weight where one subject varies nearly as much.
         weights = np.sqrt(np.maximum(1 - 1 / ratios.clip(1), 0.05) * len(within) / ratios.clip(1))
         projections.append((directions * weights).T[-_IDENTITY_MODES:])
-    signer = Signer(parts, means, np.array(projections, np.float32), np.zeros(0))
-    return signer._replace(cohort=np.array([signer.sign(sample) for sample in cohort]))
+    embedder = HogEmbedder(parts, means, np.array(projections, np.float32), np.zeros(0))
+    return embedder._replace(
+        cohort=np.array([embedder.embed(Sample.around(sample)) for sample in cohort])
+    )
 
 
 def learn_head(shapes: np.ndarray, head: Head, relief: Relief) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Stage 2, the pictorial detector: finds newcomers, finds known subjects again, says who is who."""
+"""Where else are faces?"""
 
 from pd2t_ros.stages.detector.stage import Detector
 

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ import numpy as np
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import grey_region
 from pd2t_ros.models.fits import Detection, Finder
+from pd2t_ros.stages.lap import SAME_PLACE
 
 _BORDER = 4  # tile pixels beyond the frame's edge, for faces that the edge cuts
+_TURNED = 1.2  # radians
+NEAR = SAME_PLACE + 0.1  # boxes; a detection is less exact than a fit
 
 
 class Window(NamedTuple):
@@ -42,6 +46,16 @@ class Window(NamedTuple):
             placed = Box(centre.real, centre.imag, box.size * self.step, box.roll + self.roll)
             detections.append(Detection(score, placed))
         return detections
+
+
+def search(windows: Iterable[Window], image: np.ndarray, finder: Finder) -> list[Detection]:
+    return [detection for window in windows for detection in window.search(image, finder)]
+
+
+def same_face(box: Box, other: Box) -> bool:
+    """An upside-down face also looks a little like an upright one, so both get a try."""
+    distance, _, turn = box.difference(other)
+    return distance < NEAR and turn < _TURNED
 
 
 def covering(width: int, height: int, size: float, roll: float, finder: Finder) -> list[Window]:

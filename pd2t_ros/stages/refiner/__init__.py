@@ -1,5 +1,5 @@
-"""Stage 5: improves each fit with the subject's own models, steadies it, and finds the pose."""
+"""Where exactly are the points, for this person?"""
 
-from pd2t_ros.stages.refiner.stage import Refiner, camera_of
+from pd2t_ros.stages.refiner.stage import Refiner
 
-__all__ = ["Refiner", "camera_of"]
+__all__ = ["Refiner"]

@@ -21,10 +21,7 @@ class OutputFilter:
         self._openings = markup.opening_pairs()
         self._state: np.ndarray | None = None  # the points, their drifts, and the usual turn
 
-    def restart(self) -> None:
-        self._state = None
-
-    def steady(self, points: np.ndarray, uncertainty: np.ndarray, strength: float) -> np.ndarray:
+    def filtered(self, points: np.ndarray, uncertainty: np.ndarray, strength: float) -> np.ndarray:
         if self._state is None or not strength:
             self._state = np.r_[as_complex(points), np.zeros(len(points) + 1)]
             return points

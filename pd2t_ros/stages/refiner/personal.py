@@ -1,107 +1,82 @@
-"""One subject's refining models: the AAM, the cascade, or both."""
+"""One person's point models, kept up with their gallery and kept from doing harm."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from pd2t_ros.maths.boxes import as_complex, box_around
 from pd2t_ros.maths.motion import gaps_of, keep_gaps
 from pd2t_ros.maths.views import View
-from pd2t_ros.models.aam import Aam, AamDesign
-from pd2t_ros.models.fits import (
-    PORTRAIT_FACE,
-    PORTRAIT_MARGIN,
-    PORTRAIT_PIXELS,
-    USUAL_ERROR,
-    Fit,
-    Portrait,
-)
+from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_MARGIN, PORTRAIT_PIXELS, Fit, Portrait
 from pd2t_ros.models.folder import Model
+from pd2t_ros.models.gallery import Entry, Gallery
 from pd2t_ros.settings import Settings
+from pd2t_ros.stages.method import Method
+from pd2t_ros.stages.refiner.point_models import POINT_MODELS
 
-_CASCADE_ERROR = 1.5  # portrait pixels
-_PIECES_A_LAP = 3
-_MIRROR_GAP = 8  # a mirror image shows the poses not yet seen, but no face is symmetric
+
+@dataclass(frozen=True)
+class Tuning:
+    most_turn: float = math.radians(3)  # of yaw; the localiser's own noise is about this much
+    agreement: float = 0.1  # boxes between a portrait's points and those of its mirror image
+    revision_gap: int = 3  # one update in so many goes back to an old sample, against drift
+
+
+_TUNING = Tuning()
 
 
 class PersonalModels:
-    def __init__(self, model: Model, settings: Settings, design: AamDesign) -> None:
-        refiner, markup = settings.refiner, model.markup
-        self._model, self._design, self._lessons = model, design, 0
-        self._aam = Aam(model.shapes, design) if refiner in ("aam", "both") else None
-        self._cascade = model.cascade.last_levels(1) if refiner in ("cascade", "both") else None
-        self._adapt = (
-            settings.adapt in ("both", "representation"),
-            settings.adapt in ("both", "regressors"),
-        )
-        self._order = markup.mirror_order() if markup.mirror else None
-        self._openings = markup.opening_pairs()
-        self._adapting: Iterator[None] | None = None
+    def __init__(self, model: Model, settings: Settings, method: Method) -> None:
+        self._model, self._method = model, method
+        self._models = [make(model, settings, method) for make in POINT_MODELS[settings.refiner]]
+        self._openings = model.markup.opening_pairs()
+        self._learned = 0  # the gallery's version
 
-    def learn(self, samples: Sequence[Portrait]) -> None:
-        if self._aam or self._cascade:
-            samples = [self._checked(sample) for sample in samples]
-            self._teach_aam(samples)
-        if self._cascade and any(self._adapt) and self._adapting is None:
-            self._adapting = self._cascade.adapt(samples[-1], *self._adapt)
+    def update(self, gallery: Gallery) -> None:
+        """Learn the next batch. A whole gallery, as after a load, takes a lap for each."""
+        if not (self._models and self._method.has_batch(self._learned, gallery.version)):
+            return
+        entries = gallery.since(self._learned)[: self._method.batches[1]]
+        self._learned = entries[-1].version
+        turn, rest = divmod(self._learned, _TUNING.revision_gap)
+        if not rest and self._learned == gallery.version > self._method.gallery_size:
+            entries[0] = gallery.entries[turn % len(gallery.entries)]
+        portraits = [self._checked(entry) for entry in entries]
+        for model in self._models:
+            model.learn(portraits)
 
-    def study(self, samples: Sequence[Portrait], iterations: int) -> None:
-        """Learn a whole clip's samples; the AAM by turns with fitting them (PD²T Eq. 12-13)."""
-        fitted = samples = [self._checked(sample) for sample in samples]
-        usual = np.full(self._model.markup.points, USUAL_ERROR * PORTRAIT_FACE)
-        for turn in range(iterations + 1 if self._aam else 0):
-            if turn and self._aam:
-                fitted = [
-                    each._replace(points=self._aam.fit(each, usual).points) for each in samples
-                ]
-            self._aam = Aam(self._model.shapes, self._design)
-            for sample in fitted:
-                self._teach_aam([sample])
-        if self._cascade and any(self._adapt):
-            for sample in fitted:
-                deque(self._cascade.adapt(sample, *self._adapt), 0)
+    def study(self, gallery: Gallery, iterations: int) -> None:
+        """Learn the whole gallery at once."""
+        portraits = [self._checked(entry) for entry in gallery.entries] if self._models else []
+        for model in self._models:
+            model.study(portraits, iterations)
+        self._learned = gallery.version
 
-    def refine(self, fit: Fit, sample: Portrait) -> np.ndarray:
-        """Better points in the frame, given a fit and the portrait cut from it."""
-        uncertainty, points = fit.uncertainty * (PORTRAIT_FACE / fit.box.size), sample.points
-        if self._cascade:
-            for _ in range(_PIECES_A_LAP):
-                if self._adapting and next(self._adapting, "done"):
-                    self._adapting = None
-            share = (
-                sample.visibility.mean() ** 4
-                * uncertainty**2
-                / (uncertainty**2 + _CASCADE_ERROR**2)
-            )
-            points = points + share[:, None] * (
-                self._cascade.fit(View(sample.portrait), points) - points
-            )
-        if self._aam and self._aam.shapes.samples:
-            points = self._aam.fit(
-                Portrait(sample.portrait, points, sample.visibility), uncertainty
-            ).points
-        if points is not sample.points:
-            # Eyes and mouth open as the localiser says: a model of the usual look flattens them.
-            keep_gaps(
-                as_complex(points),
-                gaps_of(as_complex(sample.points), self._openings),
-                self._openings,
-            )
+    def refine(self, view: View, fit: Fit) -> np.ndarray:
+        """Better points in the frame."""
+        if not (self._models and self._learned):
+            return fit.points
+        portrait = Portrait.cut(view, fit)
+        uncertainty = fit.uncertainty * (PORTRAIT_FACE / fit.box.size)
+        start = points = portrait.points
+        yaw = self._model.yaw(start)
+        for model in self._models:
+            points = model.fit(Portrait(portrait.pixels, points, fit.visibility), uncertainty, yaw)
+        if points is start:
+            return fit.points
+        # A model that would turn the head has not seen this pose, so less of its move is taken.
+        if (turn := abs(self._model.yaw(points) - yaw)) > _TUNING.most_turn:
+            points = start + (points - start) * (_TUNING.most_turn / turn) ** 2
+        # Eyes and mouth open as the localiser says: a model of the usual look flattens them.
+        keep_gaps(as_complex(points), gaps_of(as_complex(start), self._openings), self._openings)
         return fit.box.grown(PORTRAIT_MARGIN).from_crop(points, PORTRAIT_PIXELS)
 
-    def _checked(self, sample: Portrait) -> Portrait:
+    def _checked(self, entry: Entry) -> Portrait:
         """With a second opinion, which every frame after it inherits at no cost."""
-        box = box_around(sample.points, self._model.mean_shape)
-        other = self._model.locator.locate([View(sample.portrait)], [box], mirror=True)[0]
-        agreed = other.box.distance(box) < 0.1
-        return sample._replace(points=(sample.points + other.points) / 2) if agreed else sample
-
-    def _teach_aam(self, samples: Sequence[Portrait]) -> None:
-        if self._aam:
-            mirrored = []
-            for sample in samples:
-                self._lessons += 1
-                if self._order is not None and self._lessons % _MIRROR_GAP == 0:
-                    mirrored.append(sample.mirrored(self._order))
-            self._aam.learn([*samples, *mirrored])
+        portrait = entry.sample.portrait()
+        box = box_around(portrait.points, self._model.mean_shape)
+        other = self._model.locator.locate([View(portrait.pixels)], [box], mirror=True)[0]
+        if other.box.distance(box) >= _TUNING.agreement:
+            return portrait
+        return portrait._replace(points=(portrait.points + other.points) / 2)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from pd2t_ros.models.openvino_runtime import compile_network, read_network
 from pd2t_ros.training.embedding.faces import NOBODY, TEACHER_PIXELS, AlignedFaces
 from pd2t_ros.training.embedding.network import DIMENSIONS
 from pd2t_ros.training.loop import quick_type
@@ -24,15 +25,12 @@ class Teacher:
     """Its outputs are centred and scaled on the training faces, so that no one trait dominates."""
 
     def __init__(self, path: Path, faces: AlignedFaces) -> None:
-        import openvino
-
-        model = openvino.Core().read_model(path)
+        model = read_network(path)
         sums = [each for each in model.get_ordered_ops() if each.get_type_name() == "Add"]
         last = {each.get_output_shape(0)[-1]: each for each in sums if _joins_branches(each)}
         model.add_outputs([last[side].output(0) for side in _HINT_SIDES])
         precision = "bf16" if quick_type() == torch.bfloat16 else "f32"
-        options = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": precision}
-        self._network = openvino.compile_model(model, "CPU", options)
+        self._network = compile_network(model, precision)
 
         count = len(faces.pixels)
         chosen = np.unique(np.linspace(0, count - 1, _CALIBRATION_FACES).astype(int))

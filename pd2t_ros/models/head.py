@@ -7,7 +7,6 @@ import numpy as np
 from pd2t_ros.camera import Camera
 from pd2t_ros.faces import Pose
 from pd2t_ros.maths.pose import refine_pose, weak_perspective
-from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Head
 
 _GAP = 20  # frames between adaptations
@@ -78,25 +77,3 @@ class HeadModel:
     def _similarities(self) -> np.ndarray:
         weighted = self._moves * self._rigidity.repeat(3)
         return np.linalg.solve(weighted @ self._moves.T, weighted)
-
-
-def head_model(model: Model) -> HeadModel | None:
-    if model.solid is None or model.rigidity is None or model.markup.head is None:
-        return None
-    return HeadModel(model.solid, model.rigidity, model.markup.head)
-
-
-def at_depth(
-    pose: Pose, points: np.ndarray, visibility: np.ndarray, depth: np.ndarray, camera: Camera
-) -> Pose:
-    """The pose scaled along its ray to the median depth under the visible points."""
-    zoom = np.array(depth.shape[::-1]) / (camera.width, camera.height)
-    cells = ((points[visibility > 0.5] + 0.5) * zoom).astype(int)
-    cells = cells[((cells >= 0) & (cells < depth.shape[::-1])).all(1)]
-    metres = depth[cells[:, 1], cells[:, 0]] * (1 if depth.dtype.kind == "f" else 0.001)
-    # Points on the outline may read the wall behind, and holes read 0 or NaN.
-    metres = metres[np.isfinite(metres) & (metres > 0)]
-    if len(metres) < max(len(points) // 4, 1):
-        return pose
-    scale = float(np.quantile(metres, 0.45)) / pose.centre[2]
-    return Pose(pose.rotation, pose.centre * scale, pose.origin * scale)

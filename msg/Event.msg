@@ -1,0 +1,8 @@
+# Something that happened to a person on one frame.
+string MERGED = merged  # former_id proved to be this person too, and is not used again
+
+std_msgs/Header header  # the image's
+string kind
+string id               # as in Face
+string name             # of a saved or loaded person; else empty
+string former_id        # for MERGED; else empty

@@ -1,0 +1,71 @@
+"""What the first pass keeps of a clip: every reported fit, and a gallery for each track."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pd2t_ros.maths.boxes import Box, box_around
+from pd2t_ros.models.fits import Fit
+from pd2t_ros.models.gallery import Entry, Gallery
+from pd2t_ros.stages.identifier.people import Place
+from pd2t_ros.stages.lap import Track
+
+
+class End(NamedTuple):
+    frame: int
+    place: Place
+
+
+@dataclass(eq=False)
+class WholeTrack:
+    number: int
+    first: End
+    last: End
+    gallery: Gallery  # of its trusted samples
+    first_sample: Entry  # trusted or not
+    given: bool = False
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.gallery.entries or [self.first_sample]
+
+
+class StoredFit(NamedTuple):
+    """Packed, so that hours of them stay small."""
+
+    track: int
+    confidence: float
+    held: bool
+    stated: bool
+    columns: np.ndarray  # x, y, uncertainty and visibility of each point
+
+    def fit(self, mean_shape: np.ndarray) -> Fit:
+        points = self.columns[:2].T.astype(np.float64, order="C")
+        uncertainty, visibility = self.columns[2:]
+        return Fit(points, uncertainty, visibility, box_around(points, mean_shape), self.stated)
+
+
+class ClipTracks:
+    def __init__(self, mean_shape: np.ndarray) -> None:
+        self._mean_shape = mean_shape
+        self.tracks: dict[int, WholeTrack] = {}
+        self._fits: dict[int, list[StoredFit]] = defaultdict(list)
+
+    def store(self, whole: WholeTrack, frame: int, place: Place, track: Track) -> None:
+        fit, end = track.reported_fit, End(frame, place)
+        assert fit is not None
+        columns = np.array([*fit.points.T, fit.uncertainty, fit.visibility], np.float32)
+        confidence = track.reported_confidence
+        self._fits[frame].append(
+            StoredFit(whole.number, confidence, track.held, fit.stated, columns)
+        )
+        whole.first = end if frame < whole.first.frame else whole.first
+        whole.last = end if frame > whole.last.frame else whole.last
+
+    def at(self, frame: int) -> list[StoredFit]:
+        return self._fits.get(frame, [])
+
+    def boxes_at(self, frame: int) -> dict[int, Box]:
+        return {each.track: each.fit(self._mean_shape).box for each in self.at(frame)}

@@ -1,0 +1,129 @@
+"""PD²T's detector: holds the people who are tracked, and searches for those who are not."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from pd2t_ros.models.fits import Detection, Portrait
+from pd2t_ros.models.folder import Model
+from pd2t_ros.models.networks import sigmoid
+from pd2t_ros.stages.detector.pictorial_search import PictorialSearch
+from pd2t_ros.stages.lap import Hold, Lap, State, Track, view_round
+from pd2t_ros.stages.method import Method
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Scores are the pictorial structure's: a mean log likelihood ratio for each part."""
+
+    in_doubt: float = 0.99  # the confidence under which a track is checked
+    even_score: float = 0.5  # at which a person is as likely to be there as not
+    spread: float = 0.2  # of the score, for each unit of log odds
+    most_confidence: float = 0.85  # of a hold, whose points are only carried along
+    most_shift: float = 0.25  # boxes between a track and the detection that holds it
+    longest_hold: float = 10.0  # seconds without an accepted fit
+    disagreement: float = 0.15  # boxes; a detection further off moves the box of a lost face
+    recent: float = 4.0  # seconds after a loss
+    # Laps between two windows, while the generic detector searches too
+    recent_gap: int = 6
+    absent_gap: int = 30
+    windows_alone: int = 3  # on each lap, while it does not
+    most_requests: int = 4  # galleries a lap
+
+
+_TUNING = Tuning()
+
+
+@dataclass
+class _Person:
+    search: PictorialSearch
+    learned: int = 0  # the version of their gallery
+    last_seen: float = -math.inf
+
+
+class KnownPeople:
+    def __init__(self, model: Model, method: Method) -> None:
+        self._model, self._method = model, method
+        self._people: dict[int, _Person] = {}
+        self._run, self._seconds, self._turn = "", 0.0, 0
+
+    def watch(self, lap: Lap) -> None:
+        """Learn what the identifier sent, and note where everyone is."""
+        self._seconds += lap.elapsed
+        if lap.run != self._run:
+            self._run, self._people = lap.run, {}
+        for id in [id for id in self._people if id not in lap.versions]:
+            del self._people[id]
+        portraits: dict[int, list[Portrait]] = defaultdict(list)
+        for id, version, portrait in lap.updates:
+            if id in lap.versions and version > self._person(id).learned:
+                self._people[id].learned = version
+                portraits[id].append(portrait)
+        for id, new in portraits.items():
+            self._people[id].search.learn(new, [self._model.yaw(each.points) for each in new])
+        for track in lap.tracks:
+            if (
+                track.state == State.CONFIRMED
+                and track.fit
+                and (id := _id_of(track, lap)) is not None
+            ):
+                self._person(id).last_seen = self._seconds
+                self._people[id].search.seen_at(track.box, self._model.yaw(track.fit.points))
+                self._request(id, lap)
+
+    def hold(self, lap: Lap, image: np.ndarray) -> None:
+        """Check the tracks that the generic stages may be about to lose."""
+        always = self._method.detect_always
+        for track in lap.tracks:
+            if not (always or track.lost_for or track.confidence < _TUNING.in_doubt):
+                continue
+            if track.fit is None or (id := _id_of(track, lap)) not in self._people:
+                continue
+            for score, box in self._people[id].search.near(image, track.box):
+                shift = box.distance(track.box)
+                if shift < _TUNING.most_shift and track.lost_for < _TUNING.longest_hold:
+                    confidence = sigmoid((score - _TUNING.even_score) / _TUNING.spread)
+                    track.hold = Hold(min(confidence, _TUNING.most_confidence), track.fit)
+                elif shift > _TUNING.disagreement and (always or track.state == State.COASTING):
+                    track.box, track.view = box, view_round(image, box)
+
+    def search(self, lap: Lap, image: np.ndarray, mounting: float, alone: bool) -> list[Detection]:
+        """The absent take turns, and those just lost get most of them."""
+        alone |= self._method.detect_always
+        if not alone and lap.number % _TUNING.recent_gap:
+            return []
+        absent = [id for id in lap.versions if self._absent_for(id) > 0]
+        recent = [id for id in absent if self._absent_for(id) < _TUNING.recent]
+        if not absent or not (alone or recent or lap.number % _TUNING.absent_gap == 0):
+            return []
+        self._turn += 1
+        rounds, place = divmod(self._turn, 4)
+        id = (
+            recent[self._turn % len(recent)]
+            if recent and place
+            else absent[(rounds if recent else self._turn) % len(absent)]
+        )
+        self._request(id, lap)
+        windows = _TUNING.windows_alone if alone else 1
+        return self._person(id).search.anywhere(image, mounting, windows)
+
+    def _absent_for(self, id: int) -> float:
+        return self._seconds - self._people[id].last_seen if id in self._people else math.inf
+
+    def _request(self, id: int, lap: Lap) -> None:
+        learned = self._person(id).learned
+        due = self._method.has_batch(learned, lap.versions[id])
+        if due and len(lap.requests) < _TUNING.most_requests:
+            lap.requests[id] = learned
+
+    def _person(self, id: int) -> _Person:
+        if id not in self._people:
+            model, memory = self._model, self._method.pictorial_memory
+            self._people[id] = _Person(PictorialSearch(model.parts, model.texture, memory))
+        return self._people[id]
+
+
+def _id_of(track: Track, lap: Lap) -> int | None:
+    return track.identity.id if track.identity and track.identity.id in lap.versions else None
