@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BUILT_FROM := setup.py pyproject.toml CMakeLists.txt $(wildcard msg/* srv/*)
 DATA ?= ../shared
 # Discovery stays on this machine.
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
@@ -7,13 +8,18 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 .PHONY: venv demo test lint bench
 venv: .venv/made
 
-.venv/made: setup.py pyproject.toml CMakeLists.txt $(wildcard msg/* srv/*) test/standins.py
+.venv/made: $(BUILT_FROM) test/standins.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	$(BIN)/python test/standins.py > /dev/null
+	touch $@ .venv/made-for-demo
+
+.venv/made-for-demo: $(BUILT_FROM)
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -e '.[demo]'
 	touch $@
 
-demo: venv
+demo: .venv/made-for-demo
 	$(BIN)/pd2t demo --out demo
 
 test: venv

@@ -19,7 +19,6 @@ from pd2t_ros.models.folder import Model
 from pd2t_ros.sources.frames import Part
 from pd2t_ros.sources.recordings import open_source
 from pd2t_ros.stages.lap import view_round
-from pd2t_ros.stages.refiner.head import head_model
 
 SETS, MODEL = DATA / "data", Model("face68")
 BACKGROUNDS = sorted(SETS.glob("backgrounds/test/*.jpg"))
@@ -196,7 +195,7 @@ def pose():
         place = rng.uniform((-0.3, -0.2, 1), (0.3, 0.2, 1)) * rng.uniform(0.5, 3)
         seen = turn.apply(solid) + place
         points = seen[:, :2] / seen[:, 2:] * camera.fx + (camera.cx, camera.cy)
-        found = head_model(MODEL).pose(points, np.ones(68), camera, span, False)
+        found = MODEL.new_head().pose(points, np.ones(68), camera, span, False)
         misses.append(
             (
                 np.degrees((Rotation.from_matrix(found.rotation) * turn.inv()).magnitude()),

@@ -79,6 +79,12 @@ newcomer_odds: 50
 
 steps: {localiser: 47000, detector: 12000, evaluator: 9000}
 
+verifier:
+  faces: [faces/wider, faces/genki, faces/ytf, faces/masks, faces/cfp_profile, stills/train,
+    "faces/pointing04/person0*.jpg", "faces/pointing04/person10*.jpg",
+    "cfp-dataset/Data/Images/*/*/profile/*.jpg", "fair_face/train/*[0-3].jpg"]
+  steps: 9000
+
 embedder:
   teacher: peers/intel/face-reidentification-retail-0095.xml
   faces:

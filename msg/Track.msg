@@ -17,7 +17,6 @@ float64 view_step
 
 # From the detector
 bool given               # a user's box points at it
-float64 prior            # log odds that its detection adds to a tentative track's
 float64 hold_confidence  # that the person is still there, by their own pictorial model
 float64[] hold_points    # their last accepted fit, moved along with the box; empty means no hold
 float32[] hold_uncertainty
@@ -32,7 +31,8 @@ float32[] visibility
 # From the evaluator
 float64 confidence
 bool accepted
-bool held  # not accepted, but reported with the hold's points
+bool promising  # tentative, and likely to be a face even if its fit is poor
+bool held       # not accepted, but reported with the hold's points
 
 # From the refiner's node; until its turn, the previous lap's
 bool identified

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import matplotlib
 import numpy as np
+import pytest
 from sklearn.datasets import load_sample_image
 
 from pd2t_ros.cli.run import sample_video
@@ -17,8 +18,16 @@ from pd2t_ros.sources.recordings import open_source
 
 DATA = Path(__file__).parent / "data"
 ROOT = DATA.parents[1]
+SHARED = ROOT.parent / "shared"
 VIDEO = sample_video()
 PHOTO = Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg")
+
+
+def outside(path):
+    """A test file that is not in the repository."""
+    if not (SHARED / path).exists():
+        pytest.skip(f"needs {SHARED / path}")
+    return SHARED / path
 
 
 @cache
@@ -80,6 +89,15 @@ def stroll(name, frames, murky=False):
         )
         image, points = scene((name, *place), size=(320, 240))
         yield murk(image, rng) if murky else image, points
+
+
+def emerging(step, steps=20):
+    """The woman, at first so blurred and covered that nobody could say who she is."""
+    image, points = scene(("woman", 250, 120, 100), size=(400, 240))
+    if step < steps:
+        image = cv2.GaussianBlur(image, (0, 0), 3.0)
+        image[125:] = room(400, 240)[125:]
+    return image, points
 
 
 def error(points, truth):

@@ -1,27 +1,14 @@
+import csv
+from collections import Counter, defaultdict
+from itertools import count, groupby
+
+import cv2
 import numpy as np
 import pytest
-from scenes import error, murk, scene
+from scenes import emerging, outside, paste, room, scene
+from watcher import MAN, WOMAN, Watcher
 
-from pd2t_ros import InputError, Tracker
-
-WOMAN, MAN = ("woman", 200, 240), ("man", 450, 220)
-
-
-class Watcher:
-    def __init__(self, **settings):
-        self.tracker, self.frames = Tracker(**settings), 0
-
-    def see(self, frames, *heads, spoil=lambda image: image):
-        """The ids that each head was given."""
-        (image, *truths), ids = scene(*heads), [set() for _ in heads]
-        for _ in range(frames):
-            self.frames += 1
-            self.faces = self.tracker.update(spoil(image), self.frames / 30)
-            for face in self.faces:
-                errors = [error(face.points, truth) for truth in truths]
-                assert min(errors, default=1) < 0.3, "a claim lies on nobody"
-                ids[np.argmin(errors)].add(face.id)
-        return ids
+from pd2t_ros import Event, Tracker, track_recording
 
 
 def test_an_id_survives_leaving_and_a_stranger_in_the_same_place_gets_another():
@@ -48,16 +35,6 @@ def test_ids_survive_crossing():
     assert watcher.see(30, ("woman", 500, 240), ("man", 140, 250)) == expected
 
 
-def test_the_pictorial_model_alone_finds_its_subject_in_the_dark_and_no_one_else():
-    watcher, rng = Watcher(), np.random.default_rng(0)
-    watcher.see(40, WOMAN)
-    watcher.tracker.configure(generic_detector=False)
-    watcher.see(20)
-    assert watcher.see(
-        40, ("woman", 470, 330, 90, -15), ("man", 150, 130), spoil=lambda image: murk(image, rng)
-    ) == [{0}, set()]
-
-
 @pytest.mark.parametrize("settings", [{"forget_after": 0.5}, {"max_absent": 0}], ids=str)
 def test_the_absent_are_forgotten(settings):
     watcher = Watcher(**settings)
@@ -66,27 +43,66 @@ def test_the_absent_are_forgotten(settings):
     assert watcher.see(20, WOMAN) == [{1}]
 
 
-def test_a_saved_person_is_known_after_a_restart_until_forgotten(tmp_path):
-    path, first, second = tmp_path / "a.person", Watcher(), Watcher()
-    first.see(40, WOMAN)
-    first.tracker.save(0, path, "=Grace")
-    assert [each.name for each in tmp_path.iterdir()] == [
-        "a.person"
-    ] and path.stat().st_mode & 0o077 == 0
-    id = second.tracker.load(path)
-    assert second.see(50, ("woman", 180, 300, 90, 10), MAN) == [{id}, {id + 1}]
-    assert [face.name for face in second.faces] == ["=Grace", ""]
-    second.tracker.forget(id)
-    assert second.see(50, ("woman", 180, 300, 90, 10), MAN)[0] == {id + 2}
+def look_alike(image):
+    """The man's face in the woman's hat, hair and uniform."""
+    canvas, mask = image.copy(), np.zeros(image.shape[:2], np.float32)
+    points = paste(canvas, "man", *WOMAN[1:])
+    cv2.fillConvexPoly(mask, cv2.convexHull(points.astype(np.int32)), 1)
+    mask = cv2.blur(mask, (7, 7))
+    return cv2.blendLinear(canvas, image, mask, 1 - mask)
 
 
-def test_a_damaged_or_pickled_person_is_refused(tmp_path):
-    watcher, path = Watcher(), tmp_path / "a.npz"
-    watcher.see(5, WOMAN)
-    watcher.tracker.save(0, path)
-    whole = path.read_bytes()
-    np.savez(path, format=np.array([{}]))
-    for content in (path.read_bytes(), b"", whole[:-40], whole[:300] + bytes(99) + whole[399:]):
-        path.write_bytes(content)
-        with pytest.raises(InputError, match=r"a\.npz is damaged"):
-            Tracker().load(path)
+@pytest.mark.parametrize("absence", [0, 6, 30])
+def test_a_look_alike_who_takes_someones_place_does_not_get_their_id(absence):
+    watcher = Watcher()
+    watcher.see(30, WOMAN)
+    watcher.see(absence)
+    assert watcher.see(40, WOMAN, spoil=look_alike) == [{1}]
+    assert watcher.see(10, WOMAN) == [{0}] and not watcher.events
+
+
+def test_visitors_from_one_room_keep_their_own_ids():
+    clip = outside("data/visitors/zju")
+    with (clip / "people.csv").open() as file:
+        who = {
+            int(row["frame"]): row["person"] for row in csv.DictReader(file) if row["counts"] == "1"
+        }
+    ids = defaultdict(Counter)
+    for frame, faces in track_recording(clip / "vid.mp4", refiner="none"):
+        if frame.number in who:
+            ids[max(faces, key=lambda face: face.box.size).id][who[frame.number]] += 1
+    assert all(len(people) == 1 for people in ids.values())
+    largest = {person: max(each[person] for each in ids.values()) for person in who.values()}
+    assert sum(largest.values()) > 0.75 * len(who)
+
+
+def test_a_face_is_reported_at_once_and_its_id_merges_when_it_proves_to_be_known():
+    tracker, clock = Tracker(), count(0, 1 / 30)
+    for image in [scene(("woman", 100, 120), size=(400, 240))[0]] * 30 + [room(400, 240) // 3] * 20:
+        tracker.update(image, next(clock))
+    faces, events = [], []
+    for step in range(60):
+        faces += tracker.update(emerging(step)[0], next(clock))
+        events += tracker.events
+        assert len(faces) == step + 1
+    assert events == [Event("merged", 0, "", 1)]
+    assert [key for key, _ in groupby((face.id, face.settled) for face in faces)] == [
+        (1, False),
+        (0, True),
+    ]
+    assert {face.track for face in faces} == {1}
+
+
+def test_a_strangers_id_settles_and_a_new_track_begins_after_each_loss():
+    watcher, tracks = Watcher(), []
+    for frames, heads in ((10, [WOMAN]), (30, []), (3, [MAN]), (60, [MAN]), (30, []), (10, [MAN])):
+        watcher.see(frames, *heads)
+        tracks += [(face.id, face.track, face.settled) for face in watcher.faces]
+    assert tracks == [(0, 0, True), (1, 1, False), (1, 1, True), (1, 2, True)]
+
+
+def test_one_face_shown_twice_at_once_has_two_ids():
+    watcher = Watcher()
+    watcher.see(20, WOMAN)
+    assert watcher.see(70, WOMAN, ("woman", 450, 240)) == [{0}, {1}]
+    assert watcher.see(30, ("woman", 450, 240)) == [{1}] and not watcher.events

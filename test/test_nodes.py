@@ -16,14 +16,15 @@ from lifecycle_msgs.srv import ChangeState
 from numpy.testing import assert_allclose
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
-from scenes import DATA, VIDEO, carphone, error, room, scene, write_video
+from scenes import DATA, VIDEO, carphone, emerging, error, room, scene, write_video
 from sensor_msgs.msg import Image
 
 from pd2t_ros import track_recording
-from pd2t_ros.formats.messages import faces_of
+from pd2t_ros.formats.messages import outcome_of
 from pd2t_ros.formats.table import read_table
-from pd2t_ros.msg import Box, Faces, Lap, Track
+from pd2t_ros.msg import Box, Event, Faces, Lap, Track
 from pd2t_ros.nodes.main import STAGES
+from pd2t_ros.srv import StartTrack
 
 FACE, SIZE = carphone()[0].image, (400, 240)
 
@@ -128,7 +129,7 @@ def test_someone_elses_localiser_stands_in_and_its_nonsense_harms_nobody(ros):
         ros.film(image, lambda start=ros.frames: ros.frames > start + 12)
     answer[0] = truth
     ros.film(image, lambda: ros.faces and ros.faces[-1].faces)
-    assert error(faces_of(ros.faces[-1])[0].points, truth) < 1e-4
+    assert error(outcome_of(ros.faces[-1]).faces[0].points, truth) < 1e-4
 
 
 def test_someone_elses_detector_stands_in(ros):
@@ -141,18 +142,15 @@ def test_someone_elses_detector_stands_in(ros):
                 Box(x=195.0, y=125.0, size=120.0),
                 {"view": lap.grey, "view_width": lap.width, "view_step": 1.0},
             )
-            lap.tracks = [Track(number=lap.number, subject=7, box=box, **view)]
-        lap.run, lap.subjects, lap.names = "mine", [7], [""]
+            lap.tracks = [Track(number=lap.number, box=box, **view)]
         out.publish(lap)
 
     ros.node.create_subscription(Lap, "laps/boxed", detect, 1)
     ros.launch(without=["pictorial_detector"])
     ros.connect()
     ros.film(image, lambda: len(ros.faces) > 5 and ros.faces[-1].faces)
-    assert (
-        ros.faces[-1].faces[0].id == "mine_7"
-        and error(faces_of(ros.faces[-1])[0].points, truth) < 0.04
-    )
+    (face,) = outcome_of(ros.faces[-1]).faces
+    assert face.id == 0 and error(face.points, truth) < 0.04
 
 
 def test_lifecycle_parameters_diagnostics_and_the_overlay(ros):
@@ -213,3 +211,28 @@ def test_a_wrong_parameter_stops_the_node_with_one_line(setting, cause):
     command = [Path(sys.executable).with_name("pd2t-box-tracker"), "--ros-args", "-p", setting]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=90)
     assert ended.returncode == 1 and cause in ended.stderr and ended.stderr.count("\n") == 1
+
+
+def test_a_merge_is_announced_and_the_replays_files_have_the_final_id(ros, tmp_path):
+    images = [scene(("woman", 100, 120), size=SIZE)[0]] * 30 + [room(*SIZE) // 3] * 20
+    video = write_video(tmp_path / "a.mp4", images + [emerging(step)[0] for step in range(50)])
+    events = ros.listen(Event, "events")
+    ros.launch("replay", input=video, out=tmp_path / "out", composed="true")
+    ros.until(lambda: ros.processes["replay"].poll() is not None and events)
+    (event,) = events
+    first = {face.settled: face.id for each in ros.faces[::-1] for face in each.faces}
+    assert (event.kind, event.id, event.former_id) == (Event.MERGED, first[True], first[False])
+    assert read_table(tmp_path / "out/faces.csv").ids == [0]
+
+
+def test_a_restarted_detector_keeps_the_ids_and_rebuilds_its_models_from_the_galleries(ros):
+    ros.launch(lap_timeout=0.25, parameters=["generic_detector:=false"])
+    ros.connect()
+    ros.call(StartTrack, "start_track", x=45.0, y=65.0, width=110.0, height=110.0)
+    here, there = (scene(("woman", x, 120), size=SIZE)[0] for x in (100, 300))
+    ros.film(here, lambda: sum(len(each.faces) for each in ros.faces) > 20)
+    (id,) = {face.id for each in ros.faces for face in each.faces}
+    ros.kill("pictorial_detector")
+    ros.start("pictorial_detector")
+    (face,) = ros.film(there, lambda: [each for each in ros.faces[-1].faces if each.box.x > 250])
+    assert face.id == id

@@ -1,14 +1,16 @@
 import csv
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes import error, points_in, scene, stroll, write_video
+from scenes import emerging, error, points_in, room, scene, stroll, write_video
 
 from pd2t_ros import track_recording
 from pd2t_ros.evaluation.metrics import auc
 from pd2t_ros.formats.pts import write_pts
+from pd2t_ros.offline import rewind
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +93,33 @@ def test_a_few_labels_in_any_markup_label_the_rest(pd2t, clip):
     assert score(np.delete(shapes, 25, 0), np.delete(truths, 25, 0)) > 0.85
     wanted = {int(path.stem) for path in Path("next").iterdir()}
     assert wanted and not wanted & {1, 26, 51}
+
+
+def test_tracks_are_clustered_into_people_and_no_id_changes_along_one(tmp_path):
+    def shot(*heads):
+        return [scene(*heads, size=(400, 240))[0]] * 15 + [room(400, 240) // 3] * 20
+
+    images = [emerging(step)[0] for step in range(20)] + [room(400, 240) // 3] * 20
+    images += shot(("man", 200, 120)) + [emerging(step)[0] for step in range(40)]
+    images += shot(("man", 300, 120, 80), ("woman", 100, 120, 80))
+    found = track_recording(write_video(tmp_path / "a.mp4", images), mode="offline")
+    ids = [tuple(face.id for face in faces) for _, faces in found]
+    assert [key for key, _ in groupby(ids)] == [(0,), (), (1,), (), (0,), (0, 1), ()]
+
+
+@pytest.mark.parametrize("memory", [2**27, 2**20])
+def test_a_track_goes_back_to_where_the_face_first_shows(tmp_path, monkeypatch, memory):
+    monkeypatch.setattr(rewind, "_TUNING", rewind.Tuning(most_bytes=memory))
+    # She is too small to be searched for, until she has come near.
+    heads = [("woman", 160, 120, 34 + 1.5 * step) for step in range(50)]
+    images = [room(320, 240)] * 5 + [scene(head, size=(320, 240))[0] for head in heads]
+    video = write_video(tmp_path / "a.mp4", images)
+    online, offline = (
+        [
+            frame.number
+            for frame, faces in track_recording(video, mode=mode, smallest_face=0.45)
+            if faces
+        ]
+        for mode in ("online", "offline")
+    )
+    assert online[0] > 25 and offline == list(range(6, 56))

@@ -19,7 +19,8 @@ BUILD, IMAGE = BagBuilder(), room(64, 48)
 ORACLE = """
 import sys, types, cv_bridge
 name, step, big = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-message = types.SimpleNamespace(encoding=name, step=step, is_bigendian=big, width=64, height=48, data=sys.stdin.buffer.read())
+message = types.SimpleNamespace(encoding=name, step=step, is_bigendian=big,
+                                width=64, height=48, data=sys.stdin.buffer.read())
 sys.stdout.buffer.write(cv_bridge.CvBridge().imgmsg_to_cv2(message, "bgr8").tobytes())
 """
 

@@ -32,6 +32,10 @@ def train(
     classic: Annotated[
         bool, Option("--classic", help="Train no network: minutes, and no PyTorch.")
     ] = False,
+    base: Annotated[
+        str | None,
+        Option(help="Copy this model, and train only the recipe's verifier and embedder."),
+    ] = None,
     work: Annotated[
         Path | None,
         Option(help="For checkpoints, from which a second run goes on. [default: OUT.work]"),
@@ -53,5 +57,5 @@ def train(
     else:
         recipe, root = read_document(Recipe, source), data or source.parent
     work = work or Path(f"{out.absolute()}.work")
-    train_folder(recipe, root, out, work, not classic, shlex.join(["pd2t", *sys.argv[1:]]))
+    train_folder(recipe, root, out, work, not classic, base, shlex.join(["pd2t", *sys.argv[1:]]))
     print(f"The model is {out}; its figures are in {out / 'README.md'}")

@@ -16,7 +16,7 @@ from pd2t_ros.models.fits import Finder, Locator, Scorer
 from pd2t_ros.models.head import HeadModel
 from pd2t_ros.models.hog_embedder import HogEmbedder
 from pd2t_ros.models.manifest import Manifest
-from pd2t_ros.models.networks import NetworkFinder, NetworkLocator, NetworkScorer
+from pd2t_ros.models.networks import NetworkFinder, NetworkLocator, NetworkScorer, Verifier
 from pd2t_ros.models.pictorial import PictorialFinder, Texture
 from pd2t_ros.models.svm import SvmScorer
 from pd2t_ros.models.yaw import YawEstimator
@@ -108,6 +108,11 @@ class Model:
     def scorer(self) -> Scorer:
         entry = self.manifest.evaluator
         return NetworkScorer(self.folder, entry, self._device) if entry else self.svm
+
+    @cached_property
+    def verifier(self) -> Verifier | None:
+        entry = self.manifest.verifier
+        return Verifier(self.folder, entry, self._device) if entry else None
 
     @cached_property
     def cascade(self) -> Cascade:

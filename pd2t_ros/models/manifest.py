@@ -51,6 +51,14 @@ class EvaluatorEntry:
 
 
 @dataclass(frozen=True)
+class VerifierEntry:
+    """An ONNX file that takes a grey crop round a fit, and gives the logit that it is a face."""
+
+    file: str
+    size: int
+
+
+@dataclass(frozen=True)
 class Calibration:
     """Turns an embedder's scores into log odds. A score is a cosine, less the cohort's."""
 
@@ -80,12 +88,13 @@ class Manifest:
     detector: DetectorEntry | None = None
     localiser: LocaliserEntry | None = None
     evaluator: EvaluatorEntry | None = None
+    verifier: VerifierEntry | None = None
     embedder: EmbedderEntry | None = None
 
     def __post_init__(self) -> None:
         if self.format != FORMAT:
             raise InputError(f"format is {self.format}, and this release reads format {FORMAT}")
-        for name in ("detector", "localiser", "evaluator", "embedder"):
+        for name in ("detector", "localiser", "evaluator", "verifier", "embedder"):
             if (entry := getattr(self, name)) and not 8 <= entry.size <= 2048:
                 raise InputError(f"{name}.size is {entry.size}; it must be 8 to 2048")
         if (found := self.detector) and not 0 < 1.2 * found.smallest <= found.largest < found.size:

@@ -1,4 +1,4 @@
-"""The ONNX detector, localiser and evaluator."""
+"""The ONNX detector, localiser, evaluator and verifier."""
 
 import math
 from collections.abc import Sequence
@@ -18,11 +18,12 @@ from pd2t_ros.models.manifest import (
     DetectorEntry,
     EvaluatorEntry,
     LocaliserEntry,
+    VerifierEntry,
 )
 from pd2t_ros.models.markup import Markup
 from pd2t_ros.models.runtime import Session, network_input
 
-EVALUATOR_MARGIN = 1.3
+EVALUATOR_MARGIN, VERIFIER_MARGIN = 1.3, 1.6
 
 
 class NetworkFinder:
@@ -141,6 +142,19 @@ class NetworkScorer:
             )
             for logit, fit in zip(logits, fits, strict=True)
         ]
+
+
+class Verifier:
+    def __init__(self, folder: Path, entry: VerifierEntry, device: str) -> None:
+        self._session, self._size = (
+            Session(folder / entry.file, "verifier.file", device),
+            entry.size,
+        )
+
+    def log_odds(self, view: View, fit: Fit) -> float:
+        """That the fit lies on a face, however well it is placed."""
+        crop = view.crop(fit.box.grown(VERIFIER_MARGIN), self._size)
+        return float(self._session.run(crop[None, None].astype(np.float32))[0].item())
 
 
 def evaluator_input(view: View, fit: Fit, pixels: int) -> np.ndarray:

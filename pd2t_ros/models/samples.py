@@ -13,7 +13,7 @@ from pd2t_ros.models.fits import PORTRAIT_FACE, PORTRAIT_PIXELS, Fit, Portrait, 
 SAMPLE_PIXELS, CHROMA_PIXELS = 144, 36
 SAMPLE_MARGIN = SAMPLE_PIXELS / PORTRAIT_FACE
 _BORDER = (SAMPLE_PIXELS - PORTRAIT_PIXELS) // 2
-_NO_COLOUR = np.full((CHROMA_PIXELS, CHROMA_PIXELS, 2), 128, np.uint8)
+_NO_COLOUR: np.ndarray = np.full((CHROMA_PIXELS, CHROMA_PIXELS, 2), 128, np.uint8)
 _SHARP_PIXELS = 48  # a smaller face has too little detail to be recognised as well
 _LEAST_QUALITY = 0.05
 
@@ -30,7 +30,7 @@ class Sample(NamedTuple):
         box, chroma = fit.box.grown(SAMPLE_MARGIN), _NO_COLOUR
         if thumbnail.pixels.ndim == 3:
             colours = cv2.cvtColor(thumbnail.crop(box, CHROMA_PIXELS), cv2.COLOR_BGR2YCrCb)
-            chroma = colours[..., 1:].copy()
+            chroma = colours[..., 1:].astype(np.uint8)
         points = box.to_crop(fit.points, SAMPLE_PIXELS)
         return Sample(view.crop(box, SAMPLE_PIXELS), chroma, points, fit.visibility, _quality(fit))
 

@@ -106,9 +106,9 @@ def _track_message(track: Track) -> Any:
         view_y=float(view.y),
         view_step=float(view.step),
         given=track.given,
-        prior=track.prior,
         confidence=track.confidence,
         accepted=track.accepted,
+        promising=track.promising,
         held=track.held,
     )
     if track.hold:
@@ -185,10 +185,8 @@ def _track(message: Any, mean_shape: np.ndarray) -> Track:
     check_size(*np.maximum(pixels.shape[::-1], 4).tolist())
     if not (0 <= message.confidence <= 1 and 0 <= message.hold_confidence <= 1):
         raise InputError("confidence and hold_confidence must be 0 to 1")
-    if not (message.lost_for >= 0 and abs(message.prior) < 100 and message.state <= max(State)):
-        raise InputError(
-            "lost_for must be 0 or more, prior within ±100, and state one of the three"
-        )
+    if not (message.lost_for >= 0 and message.state <= max(State)):
+        raise InputError("lost_for must be 0 or more, and state one of the three")
     held_fit = _fit(message, "hold_", mean_shape)
     return Track(
         message.number,
@@ -197,11 +195,11 @@ def _track(message: Any, mean_shape: np.ndarray) -> Track:
         state=State(message.state),
         lost_for=message.lost_for,
         given=message.given,
-        prior=message.prior,
         hold=Hold(message.hold_confidence, held_fit) if held_fit else None,
         fit=_fit(message, "", mean_shape),
         confidence=message.confidence,
         accepted=message.accepted,
+        promising=message.promising,
         held=message.held,
         # The other nodes need only the id.
         identity=Identity(message.number, message.person) if message.identified else None,

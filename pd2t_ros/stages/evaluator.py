@@ -8,7 +8,7 @@ from pd2t_ros.models.fits import Fit, Scorer
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.manifest import NEWCOMER_ODDS
 from pd2t_ros.settings import Settings
-from pd2t_ros.stages.lap import SAME_PLACE, Lap, State, Track
+from pd2t_ros.stages.lap import IN_DOUBT, SAME_PLACE, Lap, State, Track
 from pd2t_ros.stages.method import method_of
 
 
@@ -16,8 +16,18 @@ from pd2t_ros.stages.method import method_of
 class Tuning:
     least_visible: float = 0.25  # share of the points; the evaluator was trained to this limit
     least_pixels: float = 8.0  # across a fit
-    sideways_odds: float = 4.0  # more for a new face that is not upright, as few real ones are not
-    coasting_odds: float = 3.0  # more for a lost face, whose box may have slid off it
+    # The log odds that a track must show, beyond those of `min_confidence`
+    coasting: float = 1.0  # a lost face's box may have slid off it
+    sideways: float = 1.4  # more for a new face that is not upright, as few real ones are not
+    given: float = 3.0  # less for a new face that a user points at
+    # A hard face can take some frames to fit. Most false positives are hopeless at once.
+    hopeless: float = 0.002  # confidence
+    promising: float = 0.3  # the confidence that earns more frames, if there is no verifier
+    # The verifier, from held-out training scenes
+    verifier_weight: float = 1.3  # of its log odds, against the evaluator's
+    verified_newcomer: float = 6.0  # takes the place of the model's `newcomer_odds`
+    likely_face: float = 1.0  # its log odds that earn more frames
+    no_face: float = -2.0  # and under which a track that is in doubt fails
 
 
 _TUNING = Tuning()
@@ -27,21 +37,23 @@ class Evaluator:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.settings, svm = settings, method_of(settings).svm
         self._scorer: Scorer = model.svm if svm else model.scorer
+        self._verifier = model.verifier
         entry = None if svm else model.manifest.evaluator
-        self._newcomer_odds = entry.newcomer_odds if entry else NEWCOMER_ODDS
+        self._newcomer = math.log(entry.newcomer_odds if entry else NEWCOMER_ODDS)
 
     def step(self, lap: Lap) -> Lap:
         for track in lap.tracks:
-            track.confidence, track.accepted, track.held = 0.0, False, False
+            track.confidence = 0.0
+            track.accepted = track.held = track.promising = False
         fitted = [
             (t, t.fit) for t in lap.tracks if t.fit and t.fit.box.size >= _TUNING.least_pixels
         ]
         if fitted:
             views, fits = [track.view for track, _ in fitted], [fit for _, fit in fitted]
             for (track, fit), score in zip(fitted, self._scorer.score(views, fits), strict=True):
-                visible = mean(fit.visibility) >= _TUNING.least_visible
                 track.confidence = score
-                track.accepted = visible and score >= self._threshold(track, fit)
+                judge = self._judge_newcomer if track.state == State.TENTATIVE else self._judge
+                judge(track, fit)
         for track in lap.tracks:
             if track.hold and not track.accepted:
                 track.held = track.hold.confidence >= self.settings.min_confidence
@@ -49,16 +61,35 @@ class Evaluator:
             _reject_duplicates(lap.tracks)
         return lap
 
-    def _threshold(self, track: Track, fit: Fit) -> float:
-        """`min_confidence`, with its odds raised for a track that has more to prove."""
-        least, odds = self.settings.min_confidence, 1.0
-        if track.state == State.COASTING:
-            odds = _TUNING.coasting_odds
-        elif track.state == State.TENTATIVE:
-            odds = max(self._newcomer_odds * math.exp(-track.prior), 1)
-            if self.settings.rotation == "auto" and math.cos(fit.box.roll) < 0.5:
-                odds = max(odds, self._newcomer_odds) * _TUNING.sideways_odds
-        return odds * least / (odds * least + 1 - least)
+    def _judge_newcomer(self, track: Track, fit: Fit) -> None:
+        """Most tentative tracks are false positives, so they have far more to prove."""
+        if track.confidence < min(_TUNING.hopeless, self.settings.min_confidence):
+            return
+        bar, track.promising = self._newcomer, track.confidence >= _TUNING.promising
+        if self._verifier:
+            verified = self._verifier.log_odds(track.view, fit)
+            bar = _TUNING.verified_newcomer - _TUNING.verifier_weight * verified
+            track.promising = verified > _TUNING.likely_face
+        sideways = self.settings.rotation == "auto" and math.cos(fit.box.roll) < 0.5
+        bar += sideways * _TUNING.sideways - track.given * _TUNING.given
+        track.accepted = self._margin(track, fit) >= max(bar, 0)
+
+    def _judge(self, track: Track, fit: Fit) -> None:
+        bar = _TUNING.coasting if track.state == State.COASTING else 0
+        track.accepted = self._margin(track, fit) >= bar
+        if self._verifier and track.accepted and track.confidence < IN_DOUBT:
+            least = _TUNING.no_face + min(_logit(self.settings.min_confidence), 0)
+            track.accepted = self._verifier.log_odds(track.view, fit) > least
+
+    def _margin(self, track: Track, fit: Fit) -> float:
+        """The log odds by which the fit's confidence exceeds `min_confidence`."""
+        if mean(fit.visibility) < _TUNING.least_visible or self.settings.min_confidence == 1:
+            return -math.inf
+        return _logit(track.confidence) - _logit(self.settings.min_confidence)
+
+
+def _logit(probability: float) -> float:
+    return math.log((probability + 1e-9) / (1 - probability + 1e-9))
 
 
 def _reject_duplicates(tracks: list[Track]) -> None:

@@ -18,6 +18,7 @@ from pd2t_ros.models.gallery import Entry, Gallery
 _ROOM = 0.55  # boxes by which a track's pixels are wider than its portrait, so that it can move
 _FINEST_FACE = 120  # pixels across; no stage reads a face more finely
 SAME_PLACE = 0.35  # two boxes this near are on one face
+IN_DOUBT = 0.99  # a confirmed track of less confidence gets a second look
 
 
 class State(IntEnum):
@@ -54,13 +55,13 @@ class Track:
     lost_for: float = 0.0  # seconds since the evaluator accepted a fit
     # The detector
     given: bool = False  # a user's box points at it
-    prior: float = 0.0  # log odds that its detection adds to a tentative track's
     hold: Hold | None = None
     # The localiser; until its turn, the last accepted fit
     fit: Fit | None = None
     # The evaluator
     confidence: float = 0.0
     accepted: bool = False
+    promising: bool = False  # tentative, and likely to be a face even if its fit is poor
     held: bool = False  # not accepted, but reported on the word of `hold`
     # The identifier; until its turn, the previous lap's
     identity: Identity | None = None

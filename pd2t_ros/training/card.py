@@ -1,5 +1,7 @@
 """Measures a model on its held-out pictures, and writes its card."""
 
+from pathlib import Path
+
 import numpy as np
 
 from pd2t_ros.files import write_atomically
@@ -8,6 +10,7 @@ from pd2t_ros.maths.views import grey_region
 from pd2t_ros.models.folder import Model
 from pd2t_ros.tracker import Tracker
 from pd2t_ros.training.dataset import Dataset
+from pd2t_ros.training.recipe import Recipe
 from pd2t_ros.training.scenes import exact_fit, miss, perturbed
 
 _FAILURE = 0.08
@@ -39,6 +42,20 @@ mean point distance over the diagonal of the true shape's box.
 | Mean error of those found | {error:.2%} |
 | Evaluator's accuracy, true against perturbed shapes | {accuracy:.1%} |
 """
+_ADDITIONS = """
+## Networks added later
+
+    {command}
+
+Terms: {terms}
+{credits}
+"""
+
+
+def note_additions(recipe: Recipe, folder: Path, command: str) -> None:
+    credits = "".join(f"\n- {credit}" for credit in recipe.credits)
+    with (folder / "README.md").open("a", encoding="utf-8") as card:
+        card.write(_ADDITIONS.format(command=command, terms=recipe.terms, credits=credits))
 
 
 def write_card(data: Dataset, model: Model, command: str) -> None:
@@ -61,7 +78,7 @@ def write_card(data: Dataset, model: Model, command: str) -> None:
     text = _CARD.format(
         name=recipe.name,
         points=recipe.markup.points,
-        tools="three small networks" if model.manifest.localiser else "no neural network",
+        tools="small neural networks" if model.manifest.localiser else "no neural network",
         terms=recipe.terms,
         counts=f"Pictures: {', '.join(counts)}, and {len(data.backgrounds):,} backgrounds.",
         credits="".join(f"\n- {credit}" for credit in recipe.credits),

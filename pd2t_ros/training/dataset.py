@@ -15,7 +15,7 @@ from pd2t_ros.maths.boxes import box_around
 from pd2t_ros.maths.procrustes import completed, procrustes_mean
 from pd2t_ros.sources.pictures import read_picture
 from pd2t_ros.training.labelled import find_labels
-from pd2t_ros.training.recipe import Recipe, find_files
+from pd2t_ros.training.recipe import Recipe, find_backgrounds, find_files
 from pd2t_ros.training.teacher import label_faces
 
 _HELD_OUT_ONE_IN, _FEWEST = 12, 5
@@ -87,10 +87,7 @@ def load_dataset(recipe: Recipe, root: Path, work: Path) -> Dataset:
         "profiles": [_profile(path, recipe) for path in find_files(root, data.profiles)],
     }
     validation = [_example(path, points, mean_shape) for path, points in labelled if path in held]
-    unwanted = set(find_files(root, data.not_backgrounds))
-    backgrounds = [
-        read_grey(path) for path in find_files(root, data.backgrounds) if path not in unwanted
-    ]
+    backgrounds = [read_grey(path) for path in find_backgrounds(root, data)]
     backgrounds = backgrounds or [_emptied(example, mean_shape) for example in groups["labelled"]]
     return Dataset(recipe, root, groups, validation, backgrounds, mean_shape)
 

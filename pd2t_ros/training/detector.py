@@ -1,8 +1,6 @@
 """Trains the detector on small tiles: pasted examples, scenes with boxes, and backgrounds."""
 
-import csv
 import math
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pd2t_ros.errors import InputError
-from pd2t_ros.formats.text import parse_number, read_text
 from pd2t_ros.maths.boxes import Box, box_around, transform
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.manifest import GRID_FACES, GRID_ORIGIN, GRID_STRIDE
@@ -22,6 +18,7 @@ from pd2t_ros.training.degrade import degrade, to_grey
 from pd2t_ros.training.loop import fit, tensor
 from pd2t_ros.training.networks import DetectorNet
 from pd2t_ros.training.occlusion import occlude
+from pd2t_ros.training.scene_boxes import read_scene_boxes
 
 _PIXELS, _BATCH = 64, 96
 _AXIS = GRID_ORIGIN + GRID_STRIDE * np.arange(_PIXELS // GRID_STRIDE)
@@ -43,7 +40,8 @@ def train_detector(data: Dataset, work: Path) -> DetectorNet:
     recipe = data.recipe
     torch.manual_seed(recipe.seed)
     network = DetectorNet()
-    scenes = _read_scenes(data.root / recipe.data.scenes) if recipe.data.scenes else []
+    boxes = read_scene_boxes(data.root / recipe.data.scenes) if recipe.data.scenes else {}
+    scenes = [_Scene(View(read_grey(path)), faces) for path, faces in boxes.items()]
     backgrounds = [View(picture) for picture in data.backgrounds]
 
     def draw(rng: np.random.Generator) -> _Tile:
@@ -157,16 +155,3 @@ def _tile(pixels: np.ndarray, faces: list[Box], rng: np.random.Generator) -> _Ti
             targets[0, distance < 0.6] = 1
     weights[0] = np.maximum(weights[0], targets[0])
     return _Tile(degrade(np.ascontiguousarray(pixels), rng, blur=0.35), targets, weights)
-
-
-def _read_scenes(table: Path) -> list[_Scene]:
-    boxes = defaultdict(list)
-    for row in csv.DictReader(read_text(table).splitlines()):
-        if not row.keys() >= {"file", "x", "y", "w", "h"}:
-            raise InputError(f"{table} needs the columns file,x,y,w,h")
-        x, y, width, height = (parse_number(row[key], str(table)) for key in "xywh")
-        # A detector's usual box takes in the forehead, and a box round landmarks does not.
-        boxes[row["file"]].append(
-            Box(x + width / 2, y + 0.6 * height, 0.45 * (width + height) + 0.1)
-        )
-    return [_Scene(View(read_grey(table.parent / file)), faces) for file, faces in boxes.items()]

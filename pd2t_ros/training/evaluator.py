@@ -77,7 +77,7 @@ def evaluator_cases(
 def calibrate(
     network: EvaluatorNet, data: Dataset, locator: Locator, false_positives: list[FalsePositive]
 ) -> list[float]:
-    """Logistic weights for the logit and the localiser's own uncertainty, from held-out pictures."""
+    """Logistic weights for the logit and the localiser's uncertainty, from held-out pictures."""
     features, right = _validation_cases(
         network, data, locator, false_positives, 5000 // len(data.validation) + 1
     )

@@ -1,6 +1,8 @@
 """Makes a whole model folder from a recipe."""
 
-import dataclasses
+import shutil
+from dataclasses import asdict, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,43 +15,75 @@ from pd2t_ros.maths.mixture import farthest
 from pd2t_ros.models.arrays import save_arrays
 from pd2t_ros.models.cascade import CascadeLocator, level_arrays
 from pd2t_ros.models.fits import Locator
-from pd2t_ros.models.folder import CASCADE, MANIFEST, STATISTICS, Model
+from pd2t_ros.models.folder import CASCADE, MANIFEST, STATISTICS, Model, find_folder
 from pd2t_ros.models.manifest import FORMAT, Manifest
 from pd2t_ros.models.networks import NetworkLocator
 from pd2t_ros.models.pictorial import PARTS
 from pd2t_ros.training import classic, statistics
-from pd2t_ros.training.card import write_card
+from pd2t_ros.training.card import note_additions, write_card
 from pd2t_ros.training.dataset import Dataset, load_dataset
 from pd2t_ros.training.recipe import Recipe
 
 
-def train(recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, command: str) -> None:
-    """`work` holds the checkpoints, from which a second run goes on."""
+def train(
+    recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, base: str | None, command: str
+) -> None:
+    """`work` holds the checkpoints, from which a second run goes on.
+
+    With a `base` model, only the recipe's verifier and embedder are trained, and added to a copy.
+    """
     if (folder / MANIFEST).exists():
         raise InputError(f"{folder} holds a model already; choose another --out, or remove it")
-    for path in (folder, work):
-        path.mkdir(parents=True, exist_ok=True)
+    if base and not (deep and (recipe.verifier or recipe.embedder)):
+        raise InputError("--base needs a recipe with a verifier or an embedder, and no --classic")
+    if deep:
+        _check_extra()
+    draft = work / "model"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    data = None if base else load_dataset(recipe, root, work)
+    if data:
+        _train_core(data, draft, work, deep)
+    else:
+        _copy_files(find_folder(base or ""), draft)
+        write_manifest(replace(Model(str(draft)).manifest, markup=recipe.markup), draft)
+    if deep:
+        from pd2t_ros.training.additions import add_networks
+
+        write_manifest(add_networks(recipe, root, Model(str(draft)), work), draft)
+    if data:
+        write_card(data, Model(str(draft)), command)
+    else:
+        note_additions(recipe, draft, command)
+    _copy_files(draft, folder)
+
+
+def _check_extra() -> None:
+    for name in ("torch", "onnx"):
+        if not find_spec(name):
+            raise InputError(f"training needs {name}: install the train extra, or use --classic")
+
+
+def _train_core(data: Dataset, folder: Path, work: Path, deep: bool) -> None:
     entries: dict[str, Any] = {}
     if deep:
-        try:
-            from pd2t_ros.training.deep import train_networks
-        except ImportError as error:
-            raise InputError(
-                f"training needs {error.name}: install the train extra, or use --classic"
-            ) from error
-    data = load_dataset(recipe, root, work)
-    if deep:
+        from pd2t_ros.training.deep import train_networks
+
         entries = train_networks(data, folder, work)
-    manifest = Manifest(FORMAT, recipe.name, recipe.markup, **entries)
+    manifest = Manifest(FORMAT, data.recipe.name, data.recipe.markup, **entries)
     write_statistics(data, manifest, folder)
     write_manifest(manifest, folder)
-    write_card(data, Model(str(folder)), command)
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """The manifest goes last, since it is what makes a folder a model."""
+    for path in sorted(source.iterdir(), key=lambda path: path.name == MANIFEST):
+        if path.is_file():
+            write_atomically(target / path.name, path.read_bytes())
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
-    text = yaml.safe_dump(
-        dataclasses.asdict(manifest), sort_keys=False, default_flow_style=None, width=100
-    )
+    text = yaml.safe_dump(asdict(manifest), sort_keys=False, default_flow_style=None, width=100)
     write_atomically(folder / MANIFEST, text.encode())
 
 

@@ -1,4 +1,4 @@
-"""The three networks. Each takes grey levels from 0 to 255, and is sized for one CPU core."""
+"""The networks that take grey levels from 0 to 255. Each is sized for one CPU core."""
 
 from typing import cast
 
@@ -10,7 +10,7 @@ from torch.nn import functional
 from pd2t_ros.training.loop import quick_type
 
 LOCALISER_PIXELS, LOCALISER_MARGIN = 96, 1.3
-DETECTOR_PIXELS, EVALUATOR_PIXELS = 176, 48
+DETECTOR_PIXELS, EVALUATOR_PIXELS, VERIFIER_PIXELS = 176, 48, 64
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
@@ -143,4 +143,28 @@ class EvaluatorNet(nn.Module):
     def forward(self, crop_and_map: Tensor) -> Tensor:
         grey, marks = crop_and_map.split(1, 1)
         logits: Tensor = self.head(self.body(torch.cat([_standardised(grey), marks], 1)))
+        return logits
+
+
+class VerifierNet(nn.Module):
+    """A fit's crop, wide enough to show the head, gives the logit that it is a face at all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = Body(
+            layer(1, 16, 2, 4),
+            layer(16, 48, 2),
+            Residual(48),
+            layer(48, 96, 2),
+            Residual(96, 2),
+            layer(96, 128, 2),
+            nn.Flatten(),
+            nn.Linear(128 * 16, 64, bias=False),
+            nn.BatchNorm1d(64),
+            nn.ReLU(),
+        )
+        self.head = nn.Linear(64, 1)
+
+    def forward(self, grey: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.body(_standardised(grey)))
         return logits

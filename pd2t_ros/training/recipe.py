@@ -66,6 +66,12 @@ class EmbedderRecipe:
 
 
 @dataclass(frozen=True)
+class VerifierRecipe:
+    faces: list[str]  # pictures of one person each; data.scenes and data.backgrounds are used too
+    steps: int = 8000
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     markup: Markup
@@ -77,7 +83,14 @@ class Recipe:
     augmentation: Augmentation = field(default_factory=Augmentation)
     relief: Relief = field(default_factory=Relief)
     steps: Steps = field(default_factory=Steps)
+    verifier: VerifierRecipe | None = None
     embedder: EmbedderRecipe | None = None
+
+    def __post_init__(self) -> None:
+        if self.embedder and not self.markup.five_points:
+            raise InputError("embedder needs markup.five_points")
+        if self.verifier and not (self.data.backgrounds or self.data.scenes):
+            raise InputError("verifier needs data.backgrounds or data.scenes")
 
 
 def find_files(root: Path, patterns: list[str]) -> list[Path]:
@@ -92,6 +105,11 @@ def find_files(root: Path, patterns: list[str]) -> list[Path]:
             raise InputError(f"no picture matches {root / pattern}")
         found += sorted(pictures, key=natural_order)
     return found
+
+
+def find_backgrounds(root: Path, data: Data) -> list[Path]:
+    unwanted = set(find_files(root, data.not_backgrounds))
+    return [path for path in find_files(root, data.backgrounds) if path not in unwanted]
 
 
 def recipe_for_folder(folder: Path, labels: Path | None, mirror: str, name: str) -> Recipe:

@@ -64,8 +64,9 @@ evaluator:
   size: 48
   calibration: [0.9324, -3.7525, 3.0937]
   newcomer_odds: 50.0
+verifier: {file: verifier.onnx, size: 64}
 embedder:
   file: embedder.onnx
   size: 96
   cohort: cohort.npz
-  calibration: {even: 0.2, spread: 0.025, neighbours: 10, most_cohort_score: 1.0}
+  calibration: {even: 0.1, spread: 0.025, neighbours: 10, most_cohort_score: 1.0}

@@ -20,9 +20,7 @@ from pd2t_ros.stages.lap import SAME_PLACE, Lap, State, Track, view_round
 class Tuning:
     first_interval: float = 1 / 30  # seconds, until the stamps show one
     longest_interval: float = 0.2  # seconds that a frame with a useless stamp may count for
-    # A hard face can take a few frames to fit. Most false positives score under 0.01 at once.
-    promising: float = 0.3  # the confidence that keeps a tentative track alive
-    trial: float = 0.2  # seconds for which it does
+    trial: float = 1.0  # seconds for which a promising track may stay tentative
 
 
 _TUNING = Tuning()
@@ -62,11 +60,9 @@ class BoxTracker:
         if state is None:
             return None
         if state == State.TENTATIVE:
-            box = old.fit.box if old.fit and old.confidence >= _TUNING.promising else old.box
-            track = Track(old.number, box, view_round(image, box), state, lost_for)
-            if not lap.cut:
-                track.given, track.prior = old.given, old.prior
-            return track
+            box = old.fit.box if old.fit and (old.promising or old.accepted) else old.box
+            given = old.given and not lap.cut
+            return Track(old.number, box, view_round(image, box), state, lost_for, given)
         follower = self._followers[old.number] = self._followers.get(old.number) or Follower(old)
         box, view = follower.follow(old, image)
         track = Track(old.number, box, view, state, lost_for, fit=follower.fit_at(box))
@@ -82,8 +78,8 @@ class BoxTracker:
             return None
         if track.state != State.TENTATIVE:
             return State.COASTING if lost_for <= self.settings.coast else None
-        trial = _TUNING.trial * (track.confidence >= _TUNING.promising)
-        return track.state if lost_for <= (self.settings.coast if track.given else trial) else None
+        trial = _TUNING.trial * track.promising
+        return track.state if lost_for <= max(trial, self.settings.coast * track.given) else None
 
     def _elapsed(self, seconds: float) -> float:
         """Time moves on even when stamps are zero, repeat or jump back."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pd2t_ros.models.fits import Detection, Portrait
+from pd2t_ros.models.fits import Detection, Fit, Portrait
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.networks import sigmoid
 from pd2t_ros.stages.detector.pictorial_search import PictorialSearch
-from pd2t_ros.stages.lap import Hold, Lap, State, Track, view_round
+from pd2t_ros.stages.lap import IN_DOUBT, Hold, Lap, State, Track, view_round
 from pd2t_ros.stages.method import Method
 
 
@@ -18,7 +18,6 @@ from pd2t_ros.stages.method import Method
 class Tuning:
     """Scores are the pictorial structure's: a mean log likelihood ratio for each part."""
 
-    in_doubt: float = 0.99  # the confidence under which a track is checked
     even_score: float = 0.5  # at which a person is as likely to be there as not
     spread: float = 0.2  # of the score, for each unit of log odds
     most_confidence: float = 0.85  # of a hold, whose points are only carried along
@@ -64,20 +63,14 @@ class KnownPeople:
         for id, new in portraits.items():
             self._people[id].search.learn(new, [self._model.yaw(each.points) for each in new])
         for track in lap.tracks:
-            if (
-                track.state == State.CONFIRMED
-                and track.fit
-                and (id := _id_of(track, lap)) is not None
-            ):
-                self._person(id).last_seen = self._seconds
-                self._people[id].search.seen_at(track.box, self._model.yaw(track.fit.points))
-                self._request(id, lap)
+            if track.state == State.CONFIRMED and track.fit:
+                self._note(track, track.fit, lap)
 
     def hold(self, lap: Lap, image: np.ndarray) -> None:
         """Check the tracks that the generic stages may be about to lose."""
         always = self._method.detect_always
         for track in lap.tracks:
-            if not (always or track.lost_for or track.confidence < _TUNING.in_doubt):
+            if not (always or track.lost_for or track.confidence < IN_DOUBT):
                 continue
             if track.fit is None or (id := _id_of(track, lap)) not in self._people:
                 continue
@@ -108,6 +101,13 @@ class KnownPeople:
         self._request(id, lap)
         windows = _TUNING.windows_alone if alone else 1
         return self._person(id).search.anywhere(image, mounting, windows)
+
+    def _note(self, track: Track, fit: Fit, lap: Lap) -> None:
+        if (id := _id_of(track, lap)) is not None:
+            person = self._person(id)
+            person.last_seen = self._seconds
+            person.search.seen_at(track.box, self._model.yaw(fit.points))
+            self._request(id, lap)
 
     def _absent_for(self, id: int) -> float:
         return self._seconds - self._people[id].last_seen if id in self._people else math.inf

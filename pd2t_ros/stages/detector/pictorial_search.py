@@ -4,12 +4,11 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from pd2t_ros.maths.boxes import Box
-from pd2t_ros.models.fits import Detection, Portrait
+from pd2t_ros.models.fits import Detection, Finder, Portrait
 from pd2t_ros.models.pictorial import Pictorial, PictorialFinder, Texture
 from pd2t_ros.models.yaw import FRONTAL_RANGE, range_of, ranges_taught_by
 from pd2t_ros.stages.detector.windows import Window, covering
@@ -28,6 +27,7 @@ class Tuning:
     sizes: tuple[float, ...] = tuple(0.8**step for step in range(1, 10))
     rolls: tuple[float, ...] = (0, -0.35, 0.35)
     surroundings: float = 2.0  # boxes across the window round a track
+    portraits_a_search: int = 8  # learned at most, so that no lap stalls
     latest: int = 3  # portraits from which the model for that window is made
 
 
@@ -38,6 +38,7 @@ class PictorialSearch:
     def __init__(self, parts: np.ndarray, texture: Texture, memory: int) -> None:
         self._parts, self._texture, self._memory = parts, texture, memory
         self._models: dict[int, Pictorial] = {}
+        self._unlearned: dict[int, deque[Portrait]] = {}
         self._latest: deque[Portrait] = deque(maxlen=_TUNING.latest)
         self._latest_model: Pictorial | None = None
         self._box: Box | None = None
@@ -46,11 +47,10 @@ class PictorialSearch:
         self._rounds = 0
 
     def learn(self, portraits: Sequence[Portrait], yaws: Sequence[float]) -> None:
-        pairs = [(key, index) for index, yaw in enumerate(yaws) for key in ranges_taught_by(yaw)]
-        for key, group in groupby(sorted(pairs), lambda pair: pair[0]):
-            if key not in self._models:
-                self._models[key] = Pictorial(self._parts, self._texture, self._memory)
-            self._models[key].learn([portraits[index] for _, index in group])
+        """The work waits until a search needs it, and most people are never searched for."""
+        for portrait, yaw in zip(portraits, yaws, strict=True):
+            for key in ranges_taught_by(yaw):
+                self._unlearned.setdefault(key, deque(maxlen=self._memory)).append(portrait)
         self._latest.extend(portraits)
         self._latest_model = None
 
@@ -72,24 +72,29 @@ class PictorialSearch:
     def anywhere(self, image: np.ndarray, mounting: float, windows: int) -> list[Detection]:
         """Search the next few windows of a round over all places, sizes and rolls."""
         found: list[Detection] = []
-        for _ in range(windows if self._models else 0):
+        for _ in range(windows if self._latest else 0):
+            finder = self._finder(FRONTAL_RANGE if self._rounds % 2 else self._range)
             if not self._queue:
-                self._queue = self._round(image.shape[1], image.shape[0], mounting)[::-1]
-                self._rounds += 1
-            finder = self._finder(self._range if self._rounds % 2 else FRONTAL_RANGE)
+                self._queue = self._round(image.shape[1], image.shape[0], mounting, finder)[::-1]
             found += self._queue.pop().search(image, finder)
+            self._rounds += not self._queue
         return found
 
     def _finder(self, wanted: int) -> PictorialFinder:
-        return self._models[min(self._models, key=lambda key: abs(key - wanted))].finder
+        key = min(self._unlearned, key=lambda key: abs(key - wanted))
+        if key not in self._models:
+            self._models[key] = Pictorial(self._parts, self._texture, self._memory)
+        if waiting := self._unlearned[key]:
+            count = min(len(waiting), _TUNING.portraits_a_search)
+            self._models[key].learn([waiting.pop() for _ in range(count)])
+        return self._models[key].finder
 
-    def _round(self, width: int, height: int, mounting: float) -> list[Window]:
+    def _round(self, width: int, height: int, mounting: float, finder: Finder) -> list[Window]:
         if self._box:
             guesses = [(zoom * self._box.size, roll) for zoom, roll in _TUNING.guesses]
         else:
             shorter = min(width, height)
             guesses = [(size * shorter, roll) for roll in _TUNING.rolls for size in _TUNING.sizes]
-        finder = self._finder(FRONTAL_RANGE)
         return [
             window
             for size, roll in guesses

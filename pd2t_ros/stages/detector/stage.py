@@ -1,6 +1,5 @@
 """Turns users' boxes and detections into tentative tracks."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,12 +21,6 @@ class Tuning:
     strong: float = 0.75  # a detection that scores this much always gets a track
     weak_a_lap: int = 2  # how many of the others do
     weak_after_a_cut: int = 8
-    # What a detection adds to the evaluator's log odds, from the training scenes
-    even_score: float = 0.6  # here it adds nothing
-    prior_weight: float = 1.0  # of its own log odds
-    prior_range: tuple[float, float] = (-1.0, 3.0)
-    given_prior: float = 3.0  # for a user's box
-    pictorial_prior: float = 0.0
 
 
 _TUNING = Tuning()
@@ -37,7 +30,6 @@ class Detector:
     def __init__(self, model: Model, settings: Settings) -> None:
         self.settings = settings
         self._generic = GenericSearch(model.finder, settings)
-        self._gives_probabilities = model.manifest.detector is not None
         self._people = KnownPeople(model, method_of(settings))
         self._false_positives = FalsePositives()
         self._last_number = 0
@@ -66,7 +58,7 @@ class Detector:
     def _start(self, lap: Lap, image: np.ndarray, box: Box) -> None:
         near = (each for each in lap.tracks if each.box.distance(box) < NEAR)
         if track := self._place(lap, image, box) or next(near, None):
-            track.given, track.prior = True, _TUNING.given_prior
+            track.given = True
 
     def _admit(self, lap: Lap, image: np.ndarray, found: list[Detection], generic: bool) -> None:
         tried: list[Box] = []
@@ -82,16 +74,8 @@ class Detector:
             if track := self._place(lap, image, box, replace=generic):
                 tried.append(box)
                 weak -= score < _TUNING.strong
-                track.prior = self._prior(score) if generic else _TUNING.pictorial_prior
                 if generic and track.state == State.TENTATIVE:
                     self._false_positives.note_trial(track.number, detection)
-
-    def _prior(self, score: float) -> float:
-        if not self._gives_probabilities:
-            return 0.0
-        odds = score / max(1 - score, 1e-6) * (1 - _TUNING.even_score) / _TUNING.even_score
-        least, most = _TUNING.prior_range
-        return min(max(_TUNING.prior_weight * math.log(odds), least), most)
 
     def _place(self, lap: Lap, image: np.ndarray, box: Box, replace: bool = True) -> Track | None:
         """The track that tries this box, unless the face there is tracked already."""

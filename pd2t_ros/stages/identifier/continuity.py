@@ -9,7 +9,7 @@ from pd2t_ros.maths.detail import correlation
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.gallery import Entry
 from pd2t_ros.stages.identifier.people import Person
-from pd2t_ros.stages.lap import Lap, State, Track
+from pd2t_ros.stages.lap import IN_DOUBT, Lap, State, Track
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class Tuning:
 
     patch_pixels: int = 28
     least_correlation: float = 0.7  # between the patches of one face on two frames
-    new_look: float = 0.7  # a patch that correlates less with the last sample's is worth learning
+    # The least seconds between samples, and the correlation with the last that earns another
+    new_look: tuple[float, float] = (0.3, 0.4)
+    new_look_in_doubt: tuple[float, float] = (0.09, 0.7)
     crossing: float = 0.9  # boxes; two tracks this near may swap faces
     crossing_gap: float = 0.1  # seconds between checks there
     recent: int = 4  # samples that a track remembers, trusted or not
@@ -47,12 +49,13 @@ class History:
         self.samples, self.sampled_at = self.samples + 1, seconds
         self._sampled_patch = self._patch
 
-    @property
-    def looks_new(self) -> bool:
+    def has_new_look(self, track: Track, seconds: float) -> bool:
         """Whether the face has changed since its last sample, as by a turn or a cover."""
-        if self._patch is None or self._sampled_patch is None:
+        # A face that may soon be lost is held by its latest samples, so they must keep up.
+        gap, least = TUNING.new_look_in_doubt if track.confidence < IN_DOUBT else TUNING.new_look
+        if seconds - self.sampled_at < gap or self._patch is None or self._sampled_patch is None:
             return False
-        return correlation(self._patch, self._sampled_patch) < TUNING.new_look
+        return correlation(self._patch, self._sampled_patch) < least
 
     def cause_to_check(self, track: Track, fit: Fit, lap: Lap, seconds: float) -> float | None:
         """If there is any, the log odds that the face is the same all the same."""

@@ -16,7 +16,14 @@ from pd2t_ros.models.gallery import Entry
 class Tuning:
     """Chosen on the referee's `wild` and `visitors` clips."""
 
-    quality_power: float = 0.5  # how much less the evidence of poor samples counts
+    # A poor sample looks like nobody, so its low score says little. A high one still counts.
+    quality_power: float = 2.0
+    least_weight: float = 0.2
+    # Clothes count for little: strangers may dress alike, and anyone may take a coat off.
+    even_clothes: float = 0.8  # the likeness of two histograms that says nothing
+    clothes_weight: float = 9.0  # log odds for each unit of it
+    least_clothes_odds: float = -2.0
+    latest: int = 16  # samples whose clothes count
     # A face that appears where one has just vanished is likely to be that one.
     nearness_odds: float = 4.0  # log odds, at the same place and time
     nearness_seconds: float = 2.0  # over which they fall to a third
@@ -31,10 +38,10 @@ SHORTLIST = 12  # people who are compared in full, out of a crowd
 class Template(NamedTuple):
     """What the matcher needs of a set of samples."""
 
-    embeddings: np.ndarray
-    qualities: np.ndarray
     mean: np.ndarray  # a unit vector
     cohort_score: float  # with the nearest strangers; pose, light and origin explain this much
+    quality: float  # of the best sample
+    clothes: np.ndarray | None
 
 
 class Matcher:
@@ -45,16 +52,21 @@ class Matcher:
         embeddings = np.array([each.embedding for each in entries])
         qualities = np.array([each.sample.quality for each in entries], np.float32)
         mean = unit(qualities @ embeddings)
-        return Template(embeddings, qualities, mean, self._cohort_score(mean))
+        worn = [each.clothes for each in entries[-_TUNING.latest :] if each.clothes is not None]
+        clothes = unit(np.sum(worn, 0)) if worn else None
+        return Template(mean, self._cohort_score(mean), float(qualities.max()), clothes)
 
     def log_odds(self, one: Template, other: Template) -> float:
         """That they are the same person, from their looks alone."""
         score = float(one.mean @ other.mean) - (one.cohort_score + other.cohort_score) / 2
-        quality = float(min(one.qualities.max(), other.qualities.max()))
-        calibration = self._calibration
-        return float(
-            quality**_TUNING.quality_power * (score - calibration.even) / calibration.spread
-        )
+        odds = (score - self._calibration.even) / self._calibration.spread
+        if odds < 0:
+            quality = min(one.quality, other.quality)
+            odds *= max(quality**_TUNING.quality_power, _TUNING.least_weight)
+        if one.clothes is not None and other.clothes is not None:
+            likeness = float(one.clothes @ other.clothes) - _TUNING.even_clothes
+            odds += max(_TUNING.clothes_weight * likeness, _TUNING.least_clothes_odds)
+        return odds
 
     def _cohort_score(self, embedding: np.ndarray) -> float:
         if self._cohort is None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pd2t_ros.faces import Event
 from pd2t_ros.maths.thumbnails import thumbnail_view
+from pd2t_ros.models.clothes import clothes_of
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.gallery import Entry, Gallery
@@ -109,8 +110,9 @@ class Identifier:
         prior = history.cause_to_check(track, fit, lap, self._seconds)
         first, last = self._method.sample_gaps
         gap = min(first + _TUNING.gap_growth * history.samples, last)
-        waited = self._seconds - history.sampled_at
-        due = waited >= gap or (waited >= first and history.looks_new)
+        due = self._seconds - history.sampled_at >= gap or history.has_new_look(
+            track, self._seconds
+        )
         if prior is None and not due:
             return None, False
         entry = self._entry(track, fit, lap)
@@ -129,8 +131,9 @@ class Identifier:
 
     def _entry(self, track: Track, fit: Fit, lap: Lap) -> Entry:
         assert lap.thumbnail is not None
-        sample = Sample.cut(track.view, thumbnail_view(lap.thumbnail, lap.width, lap.height), fit)
-        return Entry(sample, self._embedder.embed(sample))
+        thumbnail = thumbnail_view(lap.thumbnail, lap.width, lap.height)
+        sample = Sample.cut(track.view, thumbnail, fit)
+        return Entry(sample, self._embedder.embed(sample), clothes_of(thumbnail, fit.box))
 
     def _log_odds(self, history: History, entry: Entry) -> float:
         """That the sample shows the face that the track had."""
@@ -208,7 +211,7 @@ class Identifier:
         person = history.person
         candidates = [each for each in self.people.by_id.values() if may_merge(person, each)]
         if candidates:
-            template = person.template or self._matcher.template(history.recent)
+            template = person.template or self._matcher.template(list(history.recent))
             match = self.people.match(template, candidates, person.first)
             if match and match.log_odds > _TUNING.merge:
                 event = self.people.merge(person, match.person)

@@ -11,17 +11,16 @@ from rich.progress import track
 from pd2t_ros.errors import InputError
 from pd2t_ros.formats.overlay import in_colour
 from pd2t_ros.maths.alignment import INTEL, aligned, similarity_onto
-from pd2t_ros.maths.boxes import Box, transform
-from pd2t_ros.maths.views import grey_region
+from pd2t_ros.maths.boxes import transform
 from pd2t_ros.models.folder import Model
 from pd2t_ros.sources.pictures import read_picture
-from pd2t_ros.stages.detector.windows import covering, levels
+from pd2t_ros.training.main_face import main_face
 from pd2t_ros.training.recipe import FaceSet, find_files
 
 TEACHER_PIXELS, BORDER = 128, 6  # the border leaves room to shift and turn a face
 NOBODY = -1
 _HELD_OUT_ONE_IN = 12
-_SMALLEST_FACE = 0.25  # of the picture
+_LEAST_CONFIDENCE = 0.7
 
 
 class AlignedFaces(NamedTuple):
@@ -58,9 +57,10 @@ def align_picture(path: Path, model: Model) -> tuple[np.ndarray, np.ndarray] | N
         image = in_colour(read_picture(path))
     except InputError:
         return None
-    if (points := _main_face(image, model)) is None:
+    fit, confidence = main_face(image, model)
+    if confidence <= _LEAST_CONFIDENCE:
         return None
-    five = model.markup.five_of(points)
+    five = model.markup.five_of(fit.points)
     while np.ptp(five[:, 1]) > 0.6 * TEACHER_PIXELS:  # a larger face would alias
         image, five = cv2.pyrDown(image), five / 2
     targets = INTEL * TEACHER_PIXELS + BORDER
@@ -73,25 +73,3 @@ def _person(path: Path, among: FaceSet) -> int:
     if not among.person_folder:
         return NOBODY
     return zlib.crc32(path.parents[among.person_folder - 1].name.encode())
-
-
-def _main_face(image: np.ndarray, model: Model) -> np.ndarray | None:
-    height, width = image.shape[:2]
-    middle = Box(width / 2, height * 0.55, 0.65 * min(width, height))
-    if (points := _fitted(image, middle, model)) is not None:
-        return points
-    found = [
-        detection
-        for size in levels(width, height, _SMALLEST_FACE, model.finder)
-        for window in covering(width, height, size, 0.0, model.finder)
-        for detection in window.search(image, model.finder)
-    ]
-    return _fitted(image, max(found).box, model) if found else None
-
-
-def _fitted(image: np.ndarray, box: Box, model: Model) -> np.ndarray | None:
-    view = grey_region(image, box.x, box.y, 4 * box.size, 4 * box.size)
-    for _ in range(3):
-        fit = model.locator.locate([view], [box])[0]
-        box = fit.box
-    return fit.points if model.scorer.score([view], [fit])[0] > 0.7 else None

@@ -1,0 +1,1 @@
+"""Trains the verifier, which tells a new face from a false positive."""

@@ -1,0 +1,74 @@
+"""Trains the verifier on mined cases, the hard ones most."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pd2t_ros.maths.boxes import Box
+from pd2t_ros.maths.views import View
+from pd2t_ros.training.degrade import degrade
+from pd2t_ros.training.loop import fit, tensor
+from pd2t_ros.training.networks import VERIFIER_PIXELS, VerifierNet
+from pd2t_ros.training.verification.mining import CASE_PIXELS, Cases
+
+_BATCH = 128
+_MIDDLE = (CASE_PIXELS - 1) / 2
+# Many face pictures are cut close, so their edges are replaced; and so are some others', or the
+# network would learn that a replaced edge means a face.
+_NEW_SURROUNDINGS = 0.35
+
+
+def train_verifier(cases: Cases, steps: int, seed: int, work: Path) -> VerifierNet:
+    torch.manual_seed(seed)
+    network = VerifierNet()
+    hardness = np.where(cases.is_face, 1 - cases.confidence, cases.confidence) ** 0.3
+    in_scene = 1 + cases.in_scene
+    odds = np.cumsum(
+        [
+            ~cases.held_out * (cases.is_face == kind) * (0.15 + hardness) * in_scene
+            for kind in (0, 1)
+        ],
+        1,
+    )
+    others = np.flatnonzero(~cases.is_face & ~cases.held_out)
+
+    def loss(rng: np.random.Generator, done: float) -> Tensor:
+        chosen = np.concatenate(
+            [row.searchsorted(row[-1] * rng.random(_BATCH // 2)) for row in odds]
+        )
+        behind = cases.pixels[rng.choice(others, _BATCH)]
+        crops = [_varied(*pair, rng) for pair in zip(cases.pixels[chosen], behind, strict=True)]
+        logits = network(tensor(crops)[:, None])[:, 0]
+        # A few labels are wrong: scenes have faces that nobody boxed.
+        targets = tensor(0.005 + 0.99 * cases.is_face[chosen])
+        return functional.binary_cross_entropy_with_logits(logits, targets)
+
+    def validate() -> str:
+        logits = network(tensor(plain_crops(cases.pixels[cases.held_out])))[:, 0].cpu().numpy()
+        return f"held-out accuracy {np.mean((logits > 0) == cases.is_face[cases.held_out]):.3f}"
+
+    fit(network, loss, validate, steps, seed, work / "verifier.pt")
+    return network
+
+
+def plain_crops(pixels: np.ndarray) -> np.ndarray:
+    border = (CASE_PIXELS - VERIFIER_PIXELS) // 2
+    return pixels[:, None, border:-border, border:-border]
+
+
+def _varied(pixels: np.ndarray, behind: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if rng.random() < _NEW_SURROUNDINGS:
+        head = np.zeros(pixels.shape, np.float32)
+        axes = CASE_PIXELS * rng.uniform((0.55, 0.62), (0.8, 0.9))
+        cv2.ellipse(head, ((_MIDDLE + rng.normal(0, 2, 2)).tolist(), axes.tolist(), 0), 1, -1)
+        head = cv2.blur(head, (5, 5))
+        pixels = cv2.blendLinear(pixels, np.ascontiguousarray(behind.T), head, 1 - head)
+    x, y, growth, roll = rng.normal(0, (2, 2, 0.08, 0.15))
+    box = Box(_MIDDLE + x, _MIDDLE + y, VERIFIER_PIXELS * np.exp(growth), roll)
+    crop = View(pixels).crop(box, VERIFIER_PIXELS)
+    crop = cv2.flip(crop, 1) if rng.random() < 0.5 else crop
+    return degrade(crop, rng, blur=0.45) if rng.random() < 0.7 else crop

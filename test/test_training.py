@@ -1,0 +1,100 @@
+"""A few seconds of deep training, through the command."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import torch
+import yaml
+from scenes import ROOT, room, scene
+from torch import nn
+
+from pd2t_ros.formats.pts import read_pts, write_pts
+from pd2t_ros.maths.boxes import box_around
+from pd2t_ros.maths.views import View
+from pd2t_ros.models.fits import plain_fit
+from pd2t_ros.models.folder import Model
+from pd2t_ros.training.embedding import distil
+
+FACE68 = yaml.safe_load((ROOT / "config/train_face68.yaml").read_text())
+
+
+class Teacher(nn.Module):
+    """Has the shape of Intel's network, and random weights."""
+
+    def __init__(self):
+        super().__init__()
+        self.fine, self.coarse = nn.Conv2d(3, 128, 8, 8), nn.Conv2d(128, 128, 2, 2)
+        self.head = nn.Conv2d(128, 256, 8)
+
+    def forward(self, crop):
+        fine = self.fine(crop / 128 - 1)
+        coarse = self.coarse(fine + fine.relu())
+        return self.head(coarse + coarse.relu())
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    rng = np.random.default_rng(0)
+    for index in range(24):
+        who = ("woman", "man")[index % 2]
+        (folder := tmp_path / "faces" / who).mkdir(parents=True, exist_ok=True)
+        head = who, *rng.uniform(75, 85, 2), rng.uniform(70, 95), rng.normal(0, 8)
+        image, points = scene(head, size=(160, 160))
+        cv2.imwrite(str(folder / f"{index}.png"), image)
+        write_pts(folder / f"{index}.pts", points)
+    (tmp_path / "rooms").mkdir()
+    for index in range(4):
+        cv2.imwrite(str(tmp_path / f"rooms/{index}.png"), np.rot90(room(), index))
+
+
+def train(pd2t, recipe, *options):
+    Path("recipe.yaml").write_text(yaml.safe_dump({"name": "mine", **recipe}))
+    status, text = pd2t("train", "recipe.yaml", "--out", "mine", *options)
+    assert status == 0, text
+    return Model("mine")
+
+
+def test_the_localiser_learns_in_a_few_steps(pd2t, pictures, tmp_path):
+    chosen = [0, 8, 16, 30, 36, 45, 48, 54]
+    for path in tmp_path.glob("faces/*/*.pts"):
+        write_pts(path, read_pts(path)[chosen])
+    recipe = {
+        "markup": {"points": len(chosen)},
+        "data": {"labelled": ["faces"], "backgrounds": ["rooms"]},
+        "steps": {"localiser": 150, "detector": 5, "evaluator": 5},
+    }
+    model = train(pd2t, recipe)
+    image, truth = scene(("woman", 80, 80, 85), size=(160, 160))
+    box = box_around(truth[chosen], model.mean_shape)
+    view = View(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+    (fit,) = model.locator.locate([view], [box._replace(x=box.x + 7, y=box.y - 7)])
+    assert np.linalg.norm(fit.points - truth[chosen], axis=1).mean() < 5
+    assert model.manifest.detector and model.manifest.evaluator
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_verifier_and_an_embedder_are_added_to_a_model(pd2t, pictures, monkeypatch):
+    monkeypatch.setattr(distil, "_BATCH", 16)
+    torch.manual_seed(0)
+    torch.onnx.export(Teacher(), (torch.zeros(1, 3, 128, 128),), "teacher.onnx", dynamo=False)
+    recipe = {
+        "markup": FACE68["markup"],
+        "data": {"labelled": [], "backgrounds": ["rooms"]},
+        "verifier": {"faces": ["faces"], "steps": 60},
+        "embedder": {"teacher": "teacher.onnx", "faces": [{"pictures": ["faces"]}], "steps": 60},
+    }
+    model = train(pd2t, recipe, "--base", "face68")
+    for name in ("verifier.onnx", "embedder.onnx"):
+        assert (model.folder / name).read_bytes() != (Model("face68").folder / name).read_bytes()
+    cosines = (cohort := model.embedder().cohort) @ cohort.T
+    same = np.equal.outer(*[np.arange(24) < 12] * 2)
+    assert cosines[same].mean() > cosines[~same].mean() + 0.5
+    image, truth = scene(("woman", 80, 80, 85), size=(160, 160))
+    fit = plain_fit(truth, model.mean_shape)
+    face, nothing = (
+        model.verifier.log_odds(View(cv2.cvtColor(each, cv2.COLOR_BGR2GRAY)), fit)
+        for each in (image, room(160, 160))
+    )
+    assert face > 0 > nothing
