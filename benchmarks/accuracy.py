@@ -1,4 +1,4 @@
-"""Accuracy on the referee's clips: accuracy.py DATA [PART...]."""
+"""Accuracy of the points on the referee's clips: accuracy.py DATA [PART...]."""
 
 import json
 import shutil

@@ -1,12 +1,11 @@
-"""The models' parts, identity, pose and cats, on test data: checks.py DATA [PART...]."""
+"""The models' parts, pose and cats, on test data: checks.py DATA [PART...]."""
 
 import re
 from collections import defaultdict
 
 import cv2
 import numpy as np
-from common import CLIPS, DATA, SUITES, WORK, prepare, run_chosen
-from crowds import people, picture
+from common import CLIPS, DATA, SUITES, prepare, run_chosen
 from scipy.spatial.transform import Rotation
 from sklearn.metrics import roc_auc_score
 
@@ -143,45 +142,6 @@ def pointing():
             yield who, sitting, tilt, pan, cv2.imread(str(path))
 
 
-def identity():
-    tracker, owners = Tracker(), defaultdict(set)
-    for index, who in enumerate(people(20)):
-        for t in range(60):
-            for face in tracker.update(
-                picture([(who, (320, 240))] * (t < 50 or index % 2), t)[0], 2 * index + t / 30
-            ):
-                owners[face.id].add(index)
-    print(
-        f"20 people one after another: {len(owners)} ids, "
-        f"{sum(len(each) > 1 for each in owners.values())} shared"
-    )
-    sittings, outcomes = defaultdict(list), defaultdict(list)
-    for who, sitting, _, pan, image in pointing():
-        sittings[who, sitting] += [image] * (abs(pan) <= 30)
-    for saved, images in sittings.items():
-        for index, image in enumerate(images):
-            tracker = Tracker()
-            if [tracker.update(image, t / 30) for t in range(6)][-1]:
-                tracker.save(0, WORK / f"{saved}_{index}.person", "saved")
-        for seen in sittings.keys() - {saved}:
-            for image in sittings[seen]:
-                tracker = Tracker()
-                for path in WORK.glob(f"{saved}_*.person"):
-                    tracker.load(path)
-                faces = [tracker.update(image, t / 30) for t in range(4)][-1]
-                outcomes[seen[0] == saved[0]].append(any(face.name for face in faces))
-    for path in WORK.glob("*.person"):
-        path.unlink()
-    print(
-        f"a saved person is known in {np.mean(outcomes[True]):.2f} of {len(outcomes[True])} "
-        "pictures from another sitting;"
-    )
-    print(
-        f"a stranger in the same studio gets the name in {np.mean(outcomes[False]):.3f} of "
-        f"{len(outcomes[False])}"
-    )
-
-
 def pose():
     rng, camera, misses = np.random.default_rng(0), Camera.from_field_of_view(640, 480, 60), []
     solid = np.loadtxt(SETS / "face3d/ict_68.csv", delimiter=",", skiprows=1)[:, 2:] * (
@@ -278,4 +238,4 @@ def cats():
 
 if __name__ == "__main__":
     prepare()
-    run_chosen(detector, visibility, evaluator, identity, pose, cats)
+    run_chosen(detector, visibility, evaluator, pose, cats)

@@ -15,9 +15,10 @@ uint8[] picture         # the whole frame, BGR or grey, only while someone wants
 Track[] tracks
 Box[] starts            # boxes from which users asked to start
 
-# From the detector: whose portraits it wants, and the version of each gallery that it has
-uint32[] requested_people
-uint32[] requested_versions
+# From the detector
+bool known_only              # a stranger is reported only if a user's box points at them
+uint32[] requested_people    # whose portraits it wants
+uint32[] requested_versions  # the version of each one's gallery that it has
 
 # From the refiner's node, for the next lap
 string run              # the tag of the node that issued the ids

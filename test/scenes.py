@@ -92,11 +92,11 @@ def stroll(name, frames, murky=False):
 
 
 def emerging(step, steps=20):
-    """The woman, at first so blurred and covered that nobody could say who she is."""
+    """The woman, at first masked and out of focus."""
     image, points = scene(("woman", 250, 120, 100), size=(400, 240))
     if step < steps:
-        image = cv2.GaussianBlur(image, (0, 0), 3.0)
-        image[125:] = room(400, 240)[125:]
+        mask = cv2.convexHull(points[[1, 3, 5, 8, 11, 13, 15, 28]].astype(np.int32))
+        image = cv2.GaussianBlur(cv2.fillConvexPoly(image, mask, (230, 200, 170)), (0, 0), 2.5)
     return image, points
 
 

@@ -14,7 +14,7 @@ from rclpy.qos import ReliabilityPolicy
 from scenes import carphone, error, scene
 from sensor_msgs.msg import CompressedImage, Image
 
-from pd2t_ros.formats.messages import faces_of
+from pd2t_ros.formats.messages import outcome_of
 from pd2t_ros.nodes.builder import build
 
 IMAGE, TRUTH = scene(("woman", 160, 120, 100), size=(320, 240))
@@ -27,7 +27,7 @@ def test_each_encoding_gives_the_same_points_and_bad_images_harm_nothing(ros):
     def points(message):
         for _ in range(12):
             ros.show(message)
-        return faces_of(ros.faces[-1])[0].points
+        return outcome_of(ros.faces[-1]).faces[0].points
 
     plain = points(IMAGE)
     for encoding in ENCODINGS:
@@ -52,7 +52,7 @@ def test_a_best_effort_compressed_camera_upside_down_works_by_default(ros):
         compressed(build, IMAGE[::-1, ::-1], ".jpg", "png"),
         lambda: ros.faces and ros.faces[-1].faces,
     )
-    assert error(faces_of(ros.faces[-1])[0].points, (319, 239) - TRUTH) < 0.04
+    assert error(outcome_of(ros.faces[-1]).faces[0].points, (319, 239) - TRUTH) < 0.04
 
 
 def test_silence_names_the_topic_and_those_that_exist(ros):

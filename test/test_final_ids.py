@@ -42,9 +42,8 @@ def test_every_output_has_the_final_id(pd2t, monkeypatch, video, memory):
     assert {image["width"] for image in json.loads(Path("a.json").read_text())["images"]} == {400}
     drawn, plain = (list(open_source(Path(each), Part()).frames()) for each in ("b.mp4", video))
     for overlay, frame in zip(drawn[50:], plain[50:], strict=True):
-        counts = [
-            (np.abs(overlay.image - np.array(colour_of(id))).max(2) < 60).sum() for id in (0, 1)
-        ]
+        ink = overlay.image[np.abs(overlay.image - frame.image.astype(int)).max(2) > 40]
+        counts = [(np.abs(ink - np.array(colour_of(id))).max(1) < 60).sum() for id in (0, 1)]
         assert counts[0] > counts[1]
         assert np.abs(overlay.image[:, :100] - frame.image[:, :100].astype(int)).mean() < 4
 

@@ -17,7 +17,10 @@ from pd2t_ros.maths.boxes import Box
 POINTS = [[1.5, 2], [3, 4.25], [5, 6]]
 TABLE = "frame,face_id,success,x_0,x_1,x_2,y_0,y_1,y_2\n1,,0,,,,,,\n2,7,1,1.5,3,5,2,4.25,6\n"
 PTS = "version: 1\nn_points: 3\n{\n2.5 3\n4 5.25\n6 7\n}\n"
-COCO = '{"images": [{"id": 4, "file_name": "2.png"}], "annotations": [{"image_id": 4, "keypoints": [2, 2.5, 2, 3.5, 4.75, 1, 5.5, 6.5, 2]}]}'
+COCO = (
+    '{"images": [{"id": 4, "file_name": "2.png"}], '
+    '"annotations": [{"image_id": 4, "keypoints": [2, 2.5, 2, 3.5, 4.75, 1, 5.5, 6.5, 2]}]}'
+)
 FILES = {"a.csv": TABLE, "2.pts": PTS, "a.json": COCO}
 
 

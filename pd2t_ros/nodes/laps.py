@@ -42,6 +42,7 @@ def lap_message(parcel: Parcel) -> Any:
         cut=lap.cut,
         tracks=[_track_message(track) for track in lap.tracks],
         starts=[_box_message(box) for box in lap.starts],
+        known_only=lap.known_only,
         requested_people=list(lap.requests),
         requested_versions=list(lap.requests.values()),
         run=lap.run,
@@ -75,6 +76,7 @@ def parcel_of(message: Any, mean_shape: np.ndarray) -> Parcel:
         raise InputError(f"a lap may have {2 * MOST_FACES} tracks at most")
     lap.tracks = [_track(each, mean_shape) for each in message.tracks]
     lap.starts = [_box(each) for each in message.starts]
+    lap.known_only = message.known_only
     lap.requests = _paired(message, "requested_people", "requested_versions")
     lap.versions = _paired(message, "people", "versions")
     lap.updates = [_update(each, len(mean_shape)) for each in message.portraits]

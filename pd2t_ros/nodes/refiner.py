@@ -42,7 +42,7 @@ class RefinerNode(RingNode):
     name, make_stage = "refiner", LastStages
     reads = (
         "mode embedder device preset refiner adapt learn_confidence smoothing forget_after "
-        "max_absent generic_detector field_of_view head_size reliability ros4hri people_folder"
+        "max_absent field_of_view head_size reliability ros4hri people_folder"
     )
 
     def __init__(self, composed: bool) -> None:

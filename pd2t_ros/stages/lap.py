@@ -69,9 +69,15 @@ class Track:
 
     @property
     def reported_fit(self) -> Fit | None:
-        if self.held and self.hold:
+        if not (self.held and self.hold):
+            return self.fit if self.accepted else None
+        if (own := self.fit) is None:
             return self.hold.fit
-        return self.fit if self.accepted else None
+        # The points are old ones, so they claim no more than the localiser can see now.
+        return self.hold.fit._replace(
+            uncertainty=np.maximum(self.hold.fit.uncertainty, own.uncertainty),
+            visibility=np.minimum(self.hold.fit.visibility, own.visibility),
+        )
 
     @property
     def reported_confidence(self) -> float:
@@ -98,8 +104,9 @@ class Lap:
     cut: bool = False  # this is a first frame, or unlike the one before
     tracks: list[Track] = field(default_factory=list)
     starts: list[Box] = field(default_factory=list)  # users' boxes
-    # The detector: whose portraits it wants, and the version of their gallery that it has
-    requests: dict[int, int] = field(default_factory=dict)
+    # The detector
+    known_only: bool = False  # a stranger is reported only if a user's box points at them
+    requests: dict[int, int] = field(default_factory=dict)  # an id, and the version that it has
     # The identifier; until its turn, the previous lap's
     run: str = ""  # names the identifier that issued the ids
     versions: Mapping[int, int] = field(default_factory=dict)  # of each person's gallery

@@ -27,7 +27,7 @@ class PoseEstimator:
         self._next: tuple[int, int] | None = None  # the track and lap that would follow on
 
     def estimate(self, face: Face, lap: Lap, settings: Settings) -> dict[str, Any]:
-        if self._next != (face.track, lap.number):
+        if lap.cut or self._next != (face.track, lap.number):
             self._head.restart()
         self._next = face.track, lap.number + 1
         camera = camera_of(lap.camera, lap.width, lap.height, settings)

@@ -39,6 +39,7 @@ class Detector:
         assert image is not None
         # After a restart, the tracks that are going round keep their numbers.
         self._last_number = max([self._last_number, *(track.number for track in lap.tracks)])
+        lap.known_only = not settings.generic_detector
         self._false_positives.watch(lap)
         self._generic.watch(lap)
         self._people.watch(lap)

@@ -8,8 +8,10 @@ import numpy as np
 from pd2t_ros.maths.detail import correlation
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.gallery import Entry
+from pd2t_ros.stages.identifier.matcher import Matcher
 from pd2t_ros.stages.identifier.people import Person
 from pd2t_ros.stages.lap import IN_DOUBT, Lap, State, Track
+from pd2t_ros.stages.method import Method
 
 
 @dataclass(frozen=True)
@@ -18,60 +20,74 @@ class Tuning:
 
     patch_pixels: int = 28
     least_correlation: float = 0.7  # between the patches of one face on two frames
-    # The least seconds between samples, and the correlation with the last that earns another
-    new_look: tuple[float, float] = (0.3, 0.4)
-    new_look_in_doubt: tuple[float, float] = (0.09, 0.7)
     crossing: float = 0.9  # boxes; two tracks this near may swap faces
     crossing_gap: float = 0.1  # seconds between checks there
     recent: int = 4  # samples that a track remembers, trusted or not
-    # The log odds that a track keeps its face
+    # The log odds that a track keeps its face, before its looks are weighed
     after_a_cut: float = 0.0
     after_a_jump: float = 2.0
     while_crossing: float = 4.0
     unbroken: float = 12.0
+    gap_growth: float = 1 / 60  # seconds that each sample adds to the wait for the next
+    # The least seconds between samples, and the correlation with the last that earns another
+    new_look: tuple[float, float] = (0.3, 0.4)
+    new_look_in_doubt: tuple[float, float] = (0.09, 0.7)
 
 
-TUNING = Tuning()
+_TUNING = Tuning()
 
 
 class History:
     """What the identifier remembers of one track."""
 
-    def __init__(self, number: int, person: Person) -> None:
+    def __init__(
+        self, number: int, person: Person, track: Track, fit: Fit, entry: Entry, seconds: float
+    ) -> None:
         self.number, self.person = number, person
-        self.recent: deque[Entry] = deque(maxlen=TUNING.recent)
-        self.samples = 0
-        self.sampled_at = 0.0  # seconds
-        self._patch: np.ndarray | None = None
-        self._sampled_patch: np.ndarray | None = None
-
-    def note_sample(self, seconds: float) -> None:
-        self.samples, self.sampled_at = self.samples + 1, seconds
-        self._sampled_patch = self._patch
-
-    def has_new_look(self, track: Track, seconds: float) -> bool:
-        """Whether the face has changed since its last sample, as by a turn or a cover."""
-        # A face that may soon be lost is held by its latest samples, so they must keep up.
-        gap, least = TUNING.new_look_in_doubt if track.confidence < IN_DOUBT else TUNING.new_look
-        if seconds - self.sampled_at < gap or self._patch is None or self._sampled_patch is None:
-            return False
-        return correlation(self._patch, self._sampled_patch) < least
+        self.recent = deque([entry], _TUNING.recent)
+        self.sampled_at = self._checked_at = seconds
+        self._samples = 0
+        self._patch = self._sampled_patch = _patch_of(track, fit)
 
     def cause_to_check(self, track: Track, fit: Fit, lap: Lap, seconds: float) -> float | None:
-        """If there is any, the log odds that the face is the same all the same."""
-        before, self._patch = self._patch, track.view.crop(fit.box, TUNING.patch_pixels)
-        if before is None:
-            return None
-        jumped = correlation(before, self._patch) < TUNING.least_correlation
+        """If there is any, the log odds that the track has kept its face even so."""
+        before, self._patch = self._patch, _patch_of(track, fit)
+        jumped = correlation(before, self._patch) < _TUNING.least_correlation
         if track.state == State.TENTATIVE:
-            return TUNING.after_a_cut if jumped else TUNING.after_a_jump
+            return _TUNING.after_a_cut if jumped else _TUNING.after_a_jump
         if jumped or track.lost_for:
-            return TUNING.after_a_jump
-        if seconds - self.sampled_at >= TUNING.crossing_gap and is_crossing(track, lap):
-            return TUNING.while_crossing
+            return _TUNING.after_a_jump
+        if seconds - self._checked_at >= _TUNING.crossing_gap and _is_crossing(track, lap):
+            self._checked_at = seconds
+            return _TUNING.while_crossing
         return None
 
+    def continues(self, entry: Entry, cause: float | None, matcher: Matcher) -> bool:
+        """Whether the sample is like the track's last one, or like its person's gallery."""
+        seen, known = matcher.template([entry]), self.person.template
+        templates = [matcher.template([self.recent[-1]]), *([known] if known else [])]
+        self.recent.append(entry)
+        prior = _TUNING.unbroken if cause is None else cause
+        return prior + max(matcher.log_odds(seen, each) for each in templates) >= 0
 
-def is_crossing(track: Track, lap: Lap) -> bool:
+    def is_due(self, track: Track, seconds: float, method: Method) -> bool:
+        """Whether it is time for a sample, or the face has changed, as by a turn or a cover."""
+        waited, (first, last) = seconds - self.sampled_at, method.sample_gaps
+        if waited >= min(first + _TUNING.gap_growth * self._samples, last):
+            return True
+        # A face that may soon be lost is held by its latest samples, so they must keep up.
+        gap, least = _TUNING.new_look_in_doubt if track.confidence < IN_DOUBT else _TUNING.new_look
+        return waited >= gap and correlation(self._patch, self._sampled_patch) < least
+
+    def note_sample(self, seconds: float) -> None:
+        self._samples += 1
+        self.sampled_at, self._sampled_patch = seconds, self._patch
+
+
+def _patch_of(track: Track, fit: Fit) -> np.ndarray:
+    return track.view.crop(fit.box, _TUNING.patch_pixels)
+
+
+def _is_crossing(track: Track, lap: Lap) -> bool:
     others = (each for each in lap.tracks if each is not track and each.state != State.TENTATIVE)
-    return any(other.box.distance(track.box) < TUNING.crossing for other in others)
+    return any(other.box.distance(track.box) < _TUNING.crossing for other in others)

@@ -75,6 +75,13 @@ class People:
             self.galleries[person.id] = person.gallery
             self.versions[person.id] = person.gallery.version
 
+    def arrive(self, person: Person, place: Place, settled: bool) -> None:
+        person.first = person.first or place
+        if settled:
+            self.settle(person)
+        else:
+            self.unsettled.add(person.id)
+
     def settle(self, person: Person) -> None:
         person.settled = True
         self.unsettled.discard(person.id)
@@ -88,8 +95,11 @@ class People:
             self.by_id[id].seen_with.discard(person.id)
 
     def meet(self, ids: Collection[int]) -> None:
-        for id in ids:
-            self.by_id[id].seen_with.update(other for other in ids if other != id)
+        """Note that these people were seen at once."""
+        for id in ids if len(ids) > 1 else ():
+            seen_with = self.by_id[id].seen_with
+            seen_with.update(ids)
+            seen_with.discard(id)
 
     def match(
         self, template: Template, candidates: Collection[Person], place: Place | None

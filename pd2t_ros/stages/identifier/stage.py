@@ -13,7 +13,6 @@ from pd2t_ros.models.folder import Model
 from pd2t_ros.models.gallery import Entry, Gallery
 from pd2t_ros.models.samples import Sample
 from pd2t_ros.settings import Settings
-from pd2t_ros.stages.identifier import continuity
 from pd2t_ros.stages.identifier.continuity import History
 from pd2t_ros.stages.identifier.matcher import Matcher
 from pd2t_ros.stages.identifier.people import People, Person, Place, may_merge
@@ -25,11 +24,10 @@ from pd2t_ros.stages.method import method_of
 class Tuning:
     """Chosen on the referee's `wild` and `visitors` clips."""
 
-    sure: float = 1.0  # the log odds at which one frame gives a known id
-    merge: float = 0.0  # and at which several frames do
+    sure: float = 0.5  # the log odds at which a track's first sample gives it a known id
+    merge: float = 0.0  # and at which two galleries are one person's
     enough_evidence: float = 1.5  # seconds of a clear face, after which a new id is settled
     longest_unsettled: float = 10.0  # seconds, however poor the face
-    gap_growth: float = 1 / 60  # seconds that each sample adds to the wait for the next
     portraits_a_request: int = 8
 
 
@@ -37,6 +35,8 @@ _TUNING = Tuning()
 
 
 class _Birth(NamedTuple):
+    """A track whose face is new to it."""
+
     track: Track
     fit: Fit
     entry: Entry
@@ -50,25 +50,21 @@ class Identifier:
         self._matcher = Matcher(self._embedder)
         size = self._method.gallery_size
         self.people = People(self._matcher, lambda: Gallery(model.mean_shape, size))
-        self._histories: dict[int, History] = {}
-        self._events: list[Event] = []
-        self._present: set[int] = set()
-        self._seconds, self._shot, self._tracks = 0.0, 0, 0
+        self._histories: dict[int, History] = {}  # by the track's number in the lap
+        self._seconds, self._shot, self._tracks_begun = 0.0, 0, 0
 
     def step(self, lap: Lap) -> Lap:
         self._seconds += lap.elapsed
         self._shot += lap.cut
         numbers = {track.number for track in lap.tracks}
         self._histories = {key: each for key, each in self._histories.items() if key in numbers}
-        reported = [(track, fit) for track in lap.tracks if (fit := track.reported_fit)]
-        followed = [(track, fit, *self._follow(track, fit, lap)) for track, fit in reported]
-        self._identify(
-            [_Birth(t, fit, entry) for t, fit, entry, new in followed if entry and new], lap
-        )
-        self._note_presence(reported)
-        for track, _, entry, new in followed:
-            if entry and not new:
-                self._reconsider(self._histories[track.number], entry)
+        accepted = [(track, track.fit) for track in lap.tracks if track.accepted and track.fit]
+        births = [birth for track, fit in accepted if (birth := self._follow(track, fit, lap))]
+        resampled = [track.number for track, _ in accepted if track.sample]
+        if births:
+            self._identify(births, lap)
+        self._note_presence(lap)
+        lap.events = [event for number in resampled if (event := self._reconsider(number))]
         self._expire()
         self._report(lap)
         return lap
@@ -96,50 +92,30 @@ class Identifier:
 
     def forget(self, id: int) -> None:
         person = self.people.get(id)
+        self._end_histories(person)
         self.people.remove(person)
-        self._histories = {
-            k: each for k, each in self._histories.items() if each.person is not person
-        }
 
-    def _follow(self, track: Track, fit: Fit, lap: Lap) -> tuple[Entry | None, bool]:
-        """The sample that was taken of the track, if any, and whether its face is a new one."""
-        if not track.accepted:
-            return None, False
+    def _follow(self, track: Track, fit: Fit, lap: Lap) -> _Birth | None:
+        """Check the track if there is cause, and learn from it if that is due."""
         if (history := self._histories.get(track.number)) is None:
-            return self._entry(track, fit, lap), True
-        prior = history.cause_to_check(track, fit, lap, self._seconds)
-        first, last = self._method.sample_gaps
-        gap = min(first + _TUNING.gap_growth * history.samples, last)
-        due = self._seconds - history.sampled_at >= gap or history.has_new_look(
-            track, self._seconds
-        )
-        if prior is None and not due:
-            return None, False
+            return _Birth(track, fit, self._entry(track, fit, lap))
+        cause = history.cause_to_check(track, fit, lap, self._seconds)
+        due = history.is_due(track, self._seconds, self._method)
+        if cause is None and not due:
+            return None
         entry = self._entry(track, fit, lap)
-        if (
-            self._log_odds(history, entry)
-            + (continuity.TUNING.unbroken if prior is None else prior)
-            < 0
-        ):
+        if not history.continues(entry, cause, self._matcher):
             del self._histories[track.number]
-            return entry, True
-        history.recent.append(entry)
-        if not due:
-            return None, False
-        self._learn(history, entry, track)
-        return entry, False
+            return _Birth(track, fit, entry)
+        if due:
+            self._learn(history, entry, track)
+        return None
 
     def _entry(self, track: Track, fit: Fit, lap: Lap) -> Entry:
         assert lap.thumbnail is not None
         thumbnail = thumbnail_view(lap.thumbnail, lap.width, lap.height)
         sample = Sample.cut(track.view, thumbnail, fit)
         return Entry(sample, self._embedder.embed(sample), clothes_of(thumbnail, fit.box))
-
-    def _log_odds(self, history: History, entry: Entry) -> float:
-        """That the sample shows the face that the track had."""
-        seen, known = self._matcher.template([entry]), history.person.template
-        templates = [self._matcher.template([history.recent[-1]]), *([known] if known else [])]
-        return max(self._matcher.log_odds(seen, each) for each in templates)
 
     def _learn(self, history: History, entry: Entry, track: Track) -> None:
         history.person.evidence += entry.sample.quality * (self._seconds - history.sampled_at)
@@ -149,79 +125,61 @@ class Identifier:
             self.people.learn(history.person, [entry])
 
     def _identify(self, births: list[_Birth], lap: Lap) -> None:
-        """The surest matches go first, since no person can be in two places."""
-        if not births:
-            return
-        shown = [track.number for track in lap.tracks if track.reported_fit]
-        taken = {self._histories[key].person for key in shown if key in self._histories}
+        """The surest matches go first, since nobody can be in two places."""
+        shown = (self._histories.get(track.number) for track in lap.tracks if track.accepted)
+        taken = {history.person for history in shown if history}
         absent = [person for person in self.people.by_id.values() if person not in taken]
-        matches = [
-            self.people.match(self._matcher.template([each.entry]), absent, self._place(each.fit))
-            for each in births
-        ]
-        sure = [
-            (m, birth)
-            for m, birth in zip(matches, births, strict=True)
-            if m and m.log_odds > _TUNING.sure
-        ]
+        sure = []
+        for birth in births:
+            template = self._matcher.template([birth.entry])
+            match = self.people.match(template, absent, self._place(birth.fit))
+            if match and match.log_odds > _TUNING.sure:
+                sure.append((match, birth))
         for match, birth in sorted(sure, key=lambda pair: -pair[0].log_odds):
             if match.person not in taken:
                 taken.add(match.person)
-                self.people.settle(match.person)
-                self._begin(birth, match.person, lap)
-        in_doubt = any(person.template for person in absent if person not in taken)
+                self._begin(birth, match.person, settled=True)
+        nobody_missing = not any(person.template for person in absent if person not in taken)
         for birth in births:
-            wanted = self.settings.generic_detector or birth.track.given
+            wanted = birth.track.given or not lap.known_only
             if wanted and birth.track.number not in self._histories:
-                person = self.people.add()
-                person.settled = not in_doubt
-                if in_doubt:
-                    self.people.unsettled.add(person.id)
-                self._begin(birth, person, lap)
+                self._begin(birth, self.people.add(), settled=nobody_missing)
 
-    def _begin(self, birth: _Birth, person: Person, lap: Lap) -> None:
-        track, fit, entry = birth
-        history = History(self._tracks, person)
-        self._tracks += 1
-        self._take_over(track.number, history)
-        history.cause_to_check(track, fit, lap, self._seconds)
-        history.recent.append(entry)
-        history.sampled_at = self._seconds
-        person.first = person.first or self._place(fit)
-        self._learn(history, entry, track)
+    def _begin(self, birth: _Birth, person: Person, settled: bool) -> None:
+        self._end_histories(person)  # a track may still coast where they were lost
+        history = History(self._tracks_begun, person, *birth, self._seconds)
+        self._histories[birth.track.number] = history
+        self._tracks_begun += 1
+        self.people.arrive(person, self._place(birth.fit), settled)
+        self._learn(history, birth.entry, birth.track)
 
-    def _take_over(self, number: int, history: History) -> None:
-        """A track that still coasts where this person was lost is no longer theirs."""
-        others = self._histories.items()
-        self._histories = {key: each for key, each in others if each.person is not history.person}
-        self._histories[number] = history
+    def _end_histories(self, person: Person) -> None:
+        histories = self._histories.items()
+        self._histories = {key: each for key, each in histories if each.person is not person}
 
-    def _note_presence(self, reported: list[tuple[Track, Fit]]) -> None:
-        present = set()
-        for track, fit in reported:
-            if history := self._histories.get(track.number):
+    def _note_presence(self, lap: Lap) -> None:
+        present = []
+        for track in lap.tracks:
+            if (history := self._histories.get(track.number)) and (fit := track.reported_fit):
                 history.person.last = self._place(fit)
-                present.add(history.person.id)
-        if present != self._present:
-            self.people.meet(present)
-        self._present = present
+                present.append(history.person.id)
+        self.people.meet(present)
 
-    def _reconsider(self, history: History, entry: Entry) -> None:
-        """With one more sample, the person may prove to be someone who is known."""
+    def _reconsider(self, number: int) -> Event | None:
+        """With one more sample, a track's person may prove to be someone who is known."""
+        history = self._histories[number]
         person = history.person
-        candidates = [each for each in self.people.by_id.values() if may_merge(person, each)]
-        if candidates:
+        if candidates := [each for each in self.people.by_id.values() if may_merge(person, each)]:
             template = person.template or self._matcher.template(list(history.recent))
             match = self.people.match(template, candidates, person.first)
             if match and match.log_odds > _TUNING.merge:
+                self._end_histories(match.person)
                 event = self.people.merge(person, match.person)
-                self._events.append(event)
                 history.person = self.people.get(event.id)
-                number = next(key for key, each in self._histories.items() if each is history)
-                self._take_over(number, history)
-                return
+                return event
         if not candidates or person.evidence >= _TUNING.enough_evidence:
             self.people.settle(person)
+        return None
 
     def _expire(self) -> None:
         people, settings = self.people, self.settings
@@ -235,11 +193,8 @@ class Identifier:
             if person.last and not person.name and person not in followed
         ]
         for rank, (seconds, id) in enumerate(sorted(absent)):
-            if (
-                seconds > settings.forget_after
-                or rank >= settings.max_absent
-                or id not in people.galleries
-            ):
+            too_long = seconds > settings.forget_after or rank >= settings.max_absent
+            if too_long or id not in people.galleries:
                 people.remove(people.by_id[id])
 
     def _report(self, lap: Lap) -> None:
@@ -249,8 +204,8 @@ class Identifier:
             if history := self._histories.get(track.number):
                 person = history.person
                 track.identity = Identity(history.number, person.id, person.name, person.settled)
-        lap.run, lap.versions, lap.galleries = self.run, dict(people.versions), people.galleries
-        lap.unsettled, lap.events, self._events = frozenset(people.unsettled), self._events, []
+        lap.run, lap.unsettled = self.run, frozenset(people.unsettled)
+        lap.versions, lap.galleries = dict(people.versions), people.galleries
         lap.updates = [
             Update(id, entry.version, entry.sample.portrait())
             for id, version in lap.requests.items()

@@ -19,6 +19,8 @@ class Refiner:
     def step(self, lap: Lap) -> Lap:
         for id in [id for id in self._people if id not in lap.galleries]:
             del self._people[id]
+        if lap.cut:
+            self._filters = {}
         for track in lap.tracks:
             if track.identity and (fit := track.reported_fit):
                 lap.faces.append(self._face(track, track.identity, fit, lap))
