@@ -31,7 +31,7 @@ float32[] visibility
 # From the evaluator
 float64 confidence
 bool accepted
-bool promising  # tentative, and likely to be a face even if its fit is poor
+bool promising  # likely to be a face even if its fit is poor
 bool held       # not accepted, but reported with the hold's points
 
 # From the refiner's node; until its turn, the previous lap's

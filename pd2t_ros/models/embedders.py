@@ -16,9 +16,9 @@ from pd2t_ros.models.runtime import Session
 from pd2t_ros.models.samples import Sample
 
 # Look-alikes from one room reach a cosine of 0.52 with Intel's network.
-_INTEL = Calibration(even=0.52, spread=0.025)
+_INTEL = Calibration(even=0.48, spread=0.025)
 # ArcFace's strangers score lower than Intel's. This is above the thresholds in common use.
-_ARCFACE = Calibration(even=0.45, spread=0.025)
+_ARCFACE = Calibration(even=0.42, spread=0.025)
 _INTEL_PIXELS, _ARCFACE_PIXELS = 128, 112
 _FIRST_NODES = 2048  # bytes of an ONNX file
 

@@ -13,7 +13,7 @@ from pd2t_ros.models.samples import Sample
 _FACE, _SIDE = 56, 4  # pixels across the face, and cells across a descriptor
 _INWARDS = 0.2  # parts move towards the middle, away from the background
 # A model trained on its own subjects has them in its cohort, so their score there is capped.
-_CALIBRATION = Calibration(even=0.3, spread=0.025, neighbours=5, most_cohort_score=0.4)
+_CALIBRATION = Calibration(even=0.34, spread=0.025, neighbours=5, most_cohort_score=0.4)
 
 
 def part_features(portrait: Portrait, parts: np.ndarray) -> np.ndarray:

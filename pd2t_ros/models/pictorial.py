@@ -49,7 +49,11 @@ class Texture(NamedTuple):
 
 
 class Pictorial:
-    def __init__(self, parts: np.ndarray, texture: Texture, memory: int) -> None:
+    def __init__(
+        self, parts: np.ndarray, texture: Texture, memory: int, least: float = 0.5
+    ) -> None:
+        """Its finder gives no detection that scores under `least`."""
+        self._least = least
         self._parts, self._texture, self._memory = parts, texture, memory
         self.appearance = Subspace.empty((len(parts), texture.whitener.shape[1]), _COMPONENTS)
         self.shapes: deque[np.ndarray] = deque(maxlen=memory)  # in cells, from the box's centre
@@ -71,7 +75,7 @@ class Pictorial:
 
     @cached_property
     def finder(self) -> "PictorialFinder":
-        return PictorialFinder(self.appearance, np.array(self.shapes), self._texture)
+        return PictorialFinder(self.appearance, np.array(self.shapes), self._texture, self._least)
 
 
 class PictorialFinder:

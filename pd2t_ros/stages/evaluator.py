@@ -24,8 +24,8 @@ class Tuning:
     hopeless: float = 0.002  # confidence
     promising: float = 0.3  # the confidence that earns more frames, if there is no verifier
     # The verifier, from held-out training scenes
-    verifier_weight: float = 1.3  # of its log odds, against the evaluator's
-    verified_newcomer: float = 6.0  # takes the place of the model's `newcomer_odds`
+    verifier_weight: float = 3.0  # of its log odds, against the evaluator's
+    verified_newcomer: float = 11.0  # takes the place of the model's `newcomer_odds`
     likely_face: float = 1.0  # its log odds that earn more frames
     no_face: float = -2.0  # and under which a track that is in doubt fails
 
@@ -77,9 +77,12 @@ class Evaluator:
     def _judge(self, track: Track, fit: Fit) -> None:
         bar = _TUNING.coasting if track.state == State.COASTING else 0
         track.accepted = self._margin(track, fit) >= bar
-        if self._verifier and track.accepted and track.confidence < IN_DOUBT:
-            least = _TUNING.no_face + min(_logit(self.settings.min_confidence), 0)
-            track.accepted = self._verifier.log_odds(track.view, fit) > least
+        if self._verifier and _TUNING.hopeless <= track.confidence < IN_DOUBT:
+            verified = self._verifier.log_odds(track.view, fit)
+            track.accepted &= verified > _TUNING.no_face + min(
+                _logit(self.settings.min_confidence), 0
+            )
+            track.promising = verified > _TUNING.likely_face
 
     def _margin(self, track: Track, fit: Fit) -> float:
         """The log odds by which the fit's confidence exceeds `min_confidence`."""

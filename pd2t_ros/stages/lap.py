@@ -61,7 +61,7 @@ class Track:
     # The evaluator
     confidence: float = 0.0
     accepted: bool = False
-    promising: bool = False  # tentative, and likely to be a face even if its fit is poor
+    promising: bool = False  # likely to be a face even if its fit is poor
     held: bool = False  # not accepted, but reported on the word of `hold`
     # The identifier; until its turn, the previous lap's
     identity: Identity | None = None

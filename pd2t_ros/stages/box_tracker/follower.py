@@ -25,10 +25,11 @@ _TUNING = Tuning()
 
 class Follower:
     def __init__(self, track: Track) -> None:
-        self._filter = CorrelationFilter(track.view, track.box)
-        self._box = track.box
+        self._box = track.fit.box if track.fit else track.box
+        self._filter = CorrelationFilter(track.view, self._box)
         self._fit: Fit | None = None  # the last accepted one
         self._was_accepted = False
+        self.unreported_for = 0.0  # seconds
 
     def follow(self, track: Track, image: np.ndarray) -> tuple[Box, View]:
         """Learn where the finished `track` was, and look for it in the next image."""

@@ -21,6 +21,7 @@ class Tuning:
     first_interval: float = 1 / 30  # seconds, until the stamps show one
     longest_interval: float = 0.2  # seconds that a frame with a useless stamp may count for
     trial: float = 1.0  # seconds for which a promising track may stay tentative
+    promising_coast: float = 4.0  # times longer that a promising track coasts
 
 
 _TUNING = Tuning()
@@ -56,30 +57,38 @@ class BoxTracker:
 
     def _carried(self, old: Track, finished: Lap, lap: Lap, image: np.ndarray) -> Track | None:
         lost_for = 0.0 if old.accepted else old.lost_for + lap.elapsed
-        state = self._next_state(old, finished, lap, lost_for)
+        follower = self._followers.get(old.number)
+        if follower:
+            follower.unreported_for = (
+                0.0 if old.reported_fit else follower.unreported_for + lap.elapsed
+            )
+        state = self._next_state(
+            old, finished, lap, follower.unreported_for if follower else lost_for
+        )
         if state is None:
             return None
         if state == State.TENTATIVE:
             box = old.fit.box if old.fit and (old.promising or old.accepted) else old.box
             given = old.given and not lap.cut
             return Track(old.number, box, view_round(image, box), state, lost_for, given)
-        follower = self._followers[old.number] = self._followers.get(old.number) or Follower(old)
+        follower = self._followers[old.number] = follower or Follower(old)
         box, view = follower.follow(old, image)
         track = Track(old.number, box, view, state, lost_for, fit=follower.fit_at(box))
         track.confidence, track.identity = old.confidence, old.identity
         return track
 
-    def _next_state(self, track: Track, finished: Lap, lap: Lap, lost_for: float) -> State | None:
-        """None ends the track."""
+    def _next_state(self, track: Track, finished: Lap, lap: Lap, waited: float) -> State | None:
+        """None ends the track. It has `waited` so many seconds to be reported."""
         if track.reported_fit:
             return State.TENTATIVE if lap.cut else State.CONFIRMED
         inside = 0 <= track.box.x < lap.width and 0 <= track.box.y < lap.height
         if lap.cut or not inside or _on_anothers_face(track, finished):
             return None
         if track.state != State.TENTATIVE:
-            return State.COASTING if lost_for <= self.settings.coast else None
+            coast = self.settings.coast * (_TUNING.promising_coast if track.promising else 1)
+            return State.COASTING if waited <= coast else None
         trial = _TUNING.trial * track.promising
-        return track.state if lost_for <= max(trial, self.settings.coast * track.given) else None
+        return track.state if waited <= max(trial, self.settings.coast * track.given) else None
 
     def _elapsed(self, seconds: float) -> float:
         """Time moves on even when stamps are zero, repeat or jump back."""

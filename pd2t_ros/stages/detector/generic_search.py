@@ -78,7 +78,7 @@ class GenericSearch:
             loss.seconds += lap.elapsed
         self._losses = [loss for loss in self._losses if loss.seconds < _TUNING.recent]
         gone = (box for number, box in self._confirmed.items() if number not in now)
-        self._losses += [self._loss(box, lap) for box in gone]
+        self._losses = [] if lap.cut else self._losses + [self._loss(box, lap) for box in gone]
         for number, box in now.items():
             if number not in self._confirmed:
                 del self._losses[-1:]  # most likely, it is the face that was lost last

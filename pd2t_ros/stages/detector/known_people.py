@@ -18,12 +18,11 @@ from pd2t_ros.stages.method import Method
 class Tuning:
     """Scores are the pictorial structure's: a mean log likelihood ratio for each part."""
 
-    even_score: float = 0.5  # at which a person is as likely to be there as not
-    spread: float = 0.2  # of the score, for each unit of log odds
+    spread: float = 0.4  # of the score, for each unit of log odds that the person is there
+    moving_score: float = 1.0  # the least that may move a box
     most_confidence: float = 0.85  # of a hold, whose points are only carried along
     most_shift: float = 0.25  # boxes between a track and the detection that holds it
     longest_hold: float = 10.0  # seconds without an accepted fit
-    disagreement: float = 0.15  # boxes; a detection further off moves the box of a lost face
     recent: float = 4.0  # seconds after a loss
     # Laps between two windows, while the generic detector searches too
     recent_gap: int = 6
@@ -77,9 +76,9 @@ class KnownPeople:
             for score, box in self._people[id].search.near(image, track.box):
                 shift = box.distance(track.box)
                 if shift < _TUNING.most_shift and track.lost_for < _TUNING.longest_hold:
-                    confidence = sigmoid((score - _TUNING.even_score) / _TUNING.spread)
+                    confidence = sigmoid(score / _TUNING.spread)
                     track.hold = Hold(min(confidence, _TUNING.most_confidence), track.fit)
-                elif shift > _TUNING.disagreement and (always or track.state == State.COASTING):
+                elif score > _TUNING.moving_score and (always or track.state == State.COASTING):
                     track.box, track.view = box, view_round(image, box)
 
     def search(self, lap: Lap, image: np.ndarray, mounting: float, alone: bool) -> list[Detection]:

@@ -62,7 +62,7 @@ class PictorialSearch:
         if not self._latest:
             return []
         if self._latest_model is None:
-            self._latest_model = Pictorial(self._parts, self._texture, self._memory)
+            self._latest_model = Pictorial(self._parts, self._texture, self._memory, least=0.0)
             self._latest_model.learn(self._latest)
         finder = self._latest_model.finder
         size = math.sqrt(math.prod(finder.sizes))

@@ -24,11 +24,12 @@ class Tuning:
     crossing_gap: float = 0.1  # seconds between checks there
     recent: int = 4  # samples that a track remembers, trusted or not
     # The log odds that a track keeps its face, before its looks are weighed
-    after_a_cut: float = 0.0
-    after_a_jump: float = 2.0
-    while_crossing: float = 4.0
-    unbroken: float = 12.0
+    after_a_cut: float = 0.5
+    after_a_jump: float = 3.0
+    while_crossing: float = 5.0
+    unbroken: float = 14.0
     gap_growth: float = 1 / 60  # seconds that each sample adds to the wait for the next
+    quick_samples: int = 8  # taken a frame apart, of a face that is nearly known
     # The least seconds between samples, and the correlation with the last that earns another
     new_look: tuple[float, float] = (0.3, 0.4)
     new_look_in_doubt: tuple[float, float] = (0.09, 0.7)
@@ -46,6 +47,7 @@ class History:
         self.number, self.person = number, person
         self.recent = deque([entry], _TUNING.recent)
         self.sampled_at = self._checked_at = seconds
+        self.nearly_known = False  # the last match fell just short
         self._samples = 0
         self._patch = self._sampled_patch = _patch_of(track, fit)
 
@@ -74,6 +76,8 @@ class History:
         """Whether it is time for a sample, or the face has changed, as by a turn or a cover."""
         waited, (first, last) = seconds - self.sampled_at, method.sample_gaps
         if waited >= min(first + _TUNING.gap_growth * self._samples, last):
+            return True
+        if self.nearly_known and self._samples < _TUNING.quick_samples:
             return True
         # A face that may soon be lost is held by its latest samples, so they must keep up.
         gap, least = _TUNING.new_look_in_doubt if track.confidence < IN_DOUBT else _TUNING.new_look

@@ -16,6 +16,7 @@ from pd2t_ros.models.gallery import Entry
 class Tuning:
     """Chosen on the referee's `wild` and `visitors` clips."""
 
+    clear_odds: float = 2.0  # two clear looks at one person score high, so more is asked of them
     # A poor sample looks like nobody, so its low score says little. A high one still counts.
     quality_power: float = 2.0
     least_weight: float = 0.2
@@ -26,7 +27,7 @@ class Tuning:
     latest: int = 16  # samples whose clothes count
     # A face that appears where one has just vanished is likely to be that one.
     nearness_odds: float = 4.0  # log odds, at the same place and time
-    nearness_seconds: float = 2.0  # over which they fall to a third
+    nearness_seconds: float = 8.0  # over which they fall to a third
     reach: float = 0.8  # boxes that a hidden face may move at once
     speed: float = 1.0  # and in each second
 
@@ -51,7 +52,7 @@ class Matcher:
     def template(self, entries: Sequence[Entry]) -> Template:
         embeddings = np.array([each.embedding for each in entries])
         qualities = np.array([each.sample.quality for each in entries], np.float32)
-        mean = unit(qualities @ embeddings)
+        mean = unit(qualities**_TUNING.quality_power @ embeddings)
         worn = [each.clothes for each in entries[-_TUNING.latest :] if each.clothes is not None]
         clothes = unit(np.sum(worn, 0)) if worn else None
         return Template(mean, self._cohort_score(mean), float(qualities.max()), clothes)
@@ -60,8 +61,9 @@ class Matcher:
         """That they are the same person, from their looks alone."""
         score = float(one.mean @ other.mean) - (one.cohort_score + other.cohort_score) / 2
         odds = (score - self._calibration.even) / self._calibration.spread
+        quality = min(one.quality, other.quality)
+        odds -= _TUNING.clear_odds * quality
         if odds < 0:
-            quality = min(one.quality, other.quality)
             odds *= max(quality**_TUNING.quality_power, _TUNING.least_weight)
         if one.clothes is not None and other.clothes is not None:
             likeness = float(one.clothes @ other.clothes) - _TUNING.even_clothes

@@ -15,7 +15,7 @@ from pd2t_ros.models.samples import Sample
 from pd2t_ros.settings import Settings
 from pd2t_ros.stages.identifier.continuity import History
 from pd2t_ros.stages.identifier.matcher import Matcher
-from pd2t_ros.stages.identifier.people import People, Person, Place, may_merge
+from pd2t_ros.stages.identifier.people import Match, People, Person, Place, may_merge
 from pd2t_ros.stages.lap import Identity, Lap, Track, Update
 from pd2t_ros.stages.method import method_of
 
@@ -26,6 +26,8 @@ class Tuning:
 
     sure: float = 0.5  # the log odds at which a track's first sample gives it a known id
     merge: float = 0.0  # and at which two galleries are one person's
+    nearly: float = -5.0  # and at which the next frame is worth a sample
+    retrial: float = 1.5  # more for one later sample, since a stranger gets many such tries
     enough_evidence: float = 1.5  # seconds of a clear face, after which a new id is settled
     longest_unsettled: float = 10.0  # seconds, however poor the face
     portraits_a_request: int = 8
@@ -129,21 +131,26 @@ class Identifier:
         shown = (self._histories.get(track.number) for track in lap.tracks if track.accepted)
         taken = {history.person for history in shown if history}
         absent = [person for person in self.people.by_id.values() if person not in taken]
-        sure = []
+        matches = {}
         for birth in births:
             template = self._matcher.template([birth.entry])
             match = self.people.match(template, absent, self._place(birth.fit))
-            if match and match.log_odds > _TUNING.sure:
-                sure.append((match, birth))
-        for match, birth in sorted(sure, key=lambda pair: -pair[0].log_odds):
-            if match.person not in taken:
-                taken.add(match.person)
-                self._begin(birth, match.person, settled=True)
+            if match and match.log_odds > _TUNING.nearly:
+                matches[birth.track] = match
+                # If they are held elsewhere, the hold is likelier to be wrong than a second face.
+                self._end_hold(match.person, lap)
+        matched = [birth for birth in births if birth.track in matches]
+        for birth in sorted(matched, key=lambda each: -matches[each.track].log_odds):
+            log_odds, person = matches[birth.track]
+            if log_odds > _TUNING.sure and person not in taken:
+                taken.add(person)
+                self._begin(birth, person, settled=True)
         nobody_missing = not any(person.template for person in absent if person not in taken)
         for birth in births:
             wanted = birth.track.given or not lap.known_only
             if wanted and birth.track.number not in self._histories:
                 self._begin(birth, self.people.add(), settled=nobody_missing)
+                self._histories[birth.track.number].nearly_known = birth.track in matches
 
     def _begin(self, birth: _Birth, person: Person, settled: bool) -> None:
         self._end_histories(person)  # a track may still coast where they were lost
@@ -157,6 +164,11 @@ class Identifier:
         histories = self._histories.items()
         self._histories = {key: each for key, each in histories if each.person is not person}
 
+    def _end_hold(self, person: Person, lap: Lap) -> None:
+        held = (self._histories.get(track.number) for track in lap.tracks if track.held)
+        if any(history and history.person is person for history in held):
+            self._end_histories(person)
+
     def _note_presence(self, lap: Lap) -> None:
         present = []
         for track in lap.tracks:
@@ -168,18 +180,28 @@ class Identifier:
     def _reconsider(self, number: int) -> Event | None:
         """With one more sample, a track's person may prove to be someone who is known."""
         history = self._histories[number]
-        person = history.person
+        person, history.nearly_known = history.person, False
         if candidates := [each for each in self.people.by_id.values() if may_merge(person, each)]:
-            template = person.template or self._matcher.template(list(history.recent))
-            match = self.people.match(template, candidates, person.first)
+            match = self._match_again(history, candidates)
             if match and match.log_odds > _TUNING.merge:
                 self._end_histories(match.person)
                 event = self.people.merge(person, match.person)
                 history.person = self.people.get(event.id)
                 return event
+            history.nearly_known = bool(match and match.log_odds > _TUNING.nearly)
         if not candidates or person.evidence >= _TUNING.enough_evidence:
             self.people.settle(person)
         return None
+
+    def _match_again(self, history: History, candidates: list[Person]) -> Match | None:
+        """By all the track's samples, or by its newest alone, since the first are often poor."""
+        person, recent = history.person, list(history.recent)
+        whole = person.template or self._matcher.template(recent)
+        by_all = self.people.match(whole, candidates, person.first)
+        by_one = self.people.match(self._matcher.template(recent[-1:]), candidates, person.first)
+        if by_all and by_one and by_one.log_odds - _TUNING.retrial > by_all.log_odds:
+            return Match(by_one.log_odds - _TUNING.retrial, by_one.person)
+        return by_all
 
     def _expire(self) -> None:
         people, settings = self.people, self.settings

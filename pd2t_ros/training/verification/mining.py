@@ -10,6 +10,7 @@ from rich.progress import track
 
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.maths.views import View
+from pd2t_ros.models.arrays import save_arrays
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.networks import VERIFIER_MARGIN
@@ -40,7 +41,7 @@ def load_cases(recipe: Recipe, root: Path, model: Model, work: Path) -> Cases:
     """Mine once, and keep the result in `work`."""
     if not (cache := work / "verifier_cases.npz").exists():
         columns = zip(*_mine(recipe, root, model), strict=True)
-        np.savez(cache, **dict(zip(Cases._fields, map(np.array, columns), strict=True)))
+        save_arrays(cache, dict(zip(Cases._fields, map(np.array, columns), strict=True)))
     with np.load(cache) as stored:
         return Cases(*(stored[name] for name in Cases._fields))
 

@@ -62,7 +62,7 @@ def plain_crops(pixels: np.ndarray) -> np.ndarray:
 
 def _varied(pixels: np.ndarray, behind: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < _NEW_SURROUNDINGS:
-        head = np.zeros(pixels.shape, np.float32)
+        head: np.ndarray = np.zeros(pixels.shape, np.float32)
         axes = CASE_PIXELS * rng.uniform((0.55, 0.62), (0.8, 0.9))
         cv2.ellipse(head, ((_MIDDLE + rng.normal(0, 2, 2)).tolist(), axes.tolist(), 0), 1, -1)
         head = cv2.blur(head, (5, 5))
