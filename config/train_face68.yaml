@@ -1,9 +1,10 @@
 # The recipe of the bundled face68 model. Paths are relative to `pd2t train --data`.
+# There, fair_face is FairFace, cfp-dataset is all of CFP, and bazy holds the Essex sets.
 name: face68
 seed: 0
 terms: >-
-  Research use only, because the 300-W, WIDER FACE, YouTube Faces, CFP and ImageNet data that
-  trained these weights allow no more.
+  Research use only, because the 300-W, WIDER FACE, YouTube Faces, CFP, Essex and ImageNet data
+  that trained these weights allow no more.
 credits:
   - "300-W labels on AFW, LFPW and HELEN (training splits): Sagonas et al., iBUG"
   - "WIDER FACE: Yang et al."
@@ -11,9 +12,12 @@ credits:
   - "YouTube Faces: Wolf et al."
   - "Celebrities in Frontal-Profile: Sengupta et al."
   - "Pointing'04, people 1 to 10: Gourier et al."
+  - "FairFace (training split): Kärkkäinen and Joo, CC BY 4.0"
+  - "The Essex face sets: Spacek, University of Essex"
   - "The public Face Mask Detection set"
   - "Pictures without faces: ImageNet, Pascal VOC, BSDS and the Houses set"
   - "Pictures without labels are model-labelled by MediaPipe's Face Landmarker (Google, Apache-2.0)"
+  - "The embedder's targets are model-labelled by face-reidentification-retail-0095 (Intel, Apache-2.0)"
 
 markup:
   points: 68

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pd2t_ros.tracker import Tracker
 
 __all__ = ["Camera", "Event", "Face", "InputError", "Pose", "Tracker", "track_recording"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Run from the checkout, this folder hides the installed package and its generated msg/ and srv/.
 __path__ = extend_path(__path__, __name__)

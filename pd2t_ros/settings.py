@@ -83,7 +83,11 @@ class Settings:
         1.0, "The strength of the output filter; 0 turns it off.", (0.0, 4.0), live=True
     )
     coast: float = setting(
-        0.5, "Seconds for which a box is followed after its face is lost.", (0.0, 10.0), live=True
+        0.5,
+        "Seconds for which a box is followed after its face is lost; four times longer "
+        "while the box still seems to hold a face.",
+        (0.0, 10.0),
+        live=True,
     )
     forget_after: float = setting(
         300.0,

@@ -12,7 +12,8 @@ from pd2t_ros.settings import Settings, described
 def setting_option(name: str) -> Any:
     """The option for one of the settings."""
     each = next(each for each in fields(Settings) if each.name == name)
-    return typer.Option(help=f"{described(each)} [default: {each.default}]")
+    default = f" [default: {each.default}]" if each.default != "" else ""
+    return typer.Option(help=described(each) + default)
 
 
 Assignments = Annotated[

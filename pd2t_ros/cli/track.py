@@ -37,6 +37,7 @@ def track(
     show: Annotated[bool, Option("--show", help="Show the overlay in a window.")] = False,
     mode: Annotated[str | None, setting_option("mode")] = None,
     model: Annotated[str | None, setting_option("model")] = None,
+    embedder: Annotated[str | None, setting_option("embedder")] = None,
     preset: Annotated[str | None, setting_option("preset")] = None,
     device: Annotated[str | None, setting_option("device")] = None,
     iterations: Annotated[int | None, setting_option("iterations")] = None,
@@ -61,6 +62,7 @@ def track(
 ) -> None:
     """Track the faces in a recording, or in many."""
     options = {
+        "embedder": embedder,
         "preset": preset,
         "device": device,
         "iterations": iterations,

@@ -121,6 +121,10 @@ class Lap:
     # The refiner, and then the signals
     faces: list[Face] = field(default_factory=list)
 
+    def contains(self, box: Box) -> bool:
+        """Whether the box's centre is in the frame."""
+        return 0 <= box.x < self.width and 0 <= box.y < self.height
+
     @property
     def outcome(self) -> Outcome:
         return Outcome(self.faces, tuple(self.events), self.unsettled)

@@ -81,8 +81,7 @@ class BoxTracker:
         """None ends the track. It has `waited` so many seconds to be reported."""
         if track.reported_fit:
             return State.TENTATIVE if lap.cut else State.CONFIRMED
-        inside = 0 <= track.box.x < lap.width and 0 <= track.box.y < lap.height
-        if lap.cut or not inside or _on_anothers_face(track, finished):
+        if lap.cut or not lap.contains(track.box) or _on_anothers_face(track, finished):
             return None
         if track.state != State.TENTATIVE:
             coast = self.settings.coast * (_TUNING.promising_coast if track.promising else 1)

@@ -71,6 +71,8 @@ class KnownPeople:
         for track in lap.tracks:
             if not (always or track.lost_for or track.confidence < IN_DOUBT):
                 continue
+            if not lap.contains(track.box):
+                continue
             if track.fit is None or (id := _id_of(track, lap)) not in self._people:
                 continue
             for score, box in self._people[id].search.near(image, track.box):
