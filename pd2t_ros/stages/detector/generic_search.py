@@ -73,7 +73,11 @@ class GenericSearch:
 
     def watch(self, lap: Lap) -> None:
         """Note which tracks have been lost and found since the previous lap."""
-        now = {track.number: track.box for track in lap.tracks if track.state == State.CONFIRMED}
+        # A face that is only held counts as lost, so that a hold takes nothing from this search.
+        fitted = (
+            each for each in lap.tracks if each.state == State.CONFIRMED and not each.lost_for
+        )
+        now = {track.number: track.box for track in fitted}
         for loss in self._losses:
             loss.seconds += lap.elapsed
         self._losses = [loss for loss in self._losses if loss.seconds < _TUNING.recent]

@@ -18,7 +18,9 @@ from pd2t_ros.stages.refiner.point_models import POINT_MODELS
 
 @dataclass(frozen=True)
 class Tuning:
-    most_turn: float = math.radians(3)  # of yaw; the localiser's own noise is about this much
+    most_turn: float = math.radians(
+        5
+    )  # of yaw; the localiser's own noise reaches this in poor light
     agreement: float = 0.1  # boxes between a portrait's points and those of its mirror image
     revision_gap: int = 3  # one update in so many goes back to an old sample, against drift
 
