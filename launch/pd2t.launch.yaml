@@ -13,9 +13,6 @@ launch:
   - arg: {name: rviz, default: "false"}
   - arg: {name: config, default: "$(find-pkg-share pd2t_ros)/config/pd2t.yaml"}
 
-  - set_env:
-      name: FASTRTPS_DEFAULT_PROFILES_FILE
-      value: "$(env FASTRTPS_DEFAULT_PROFILES_FILE $(find-pkg-share pd2t_ros)/config/fastdds_shm.xml)"
   # Without these, each large image costs fresh pages of memory.
   - set_env: {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
   - set_env: {name: MALLOC_TRIM_THRESHOLD_, value: "134217728"}

@@ -3,6 +3,7 @@
 # From the box tracker
 std_msgs/Header header  # the image's
 uint64 number           # 0 is an empty probe, which tests that the ring is whole: pass it on
+bool camera_stopped     # on a probe: no image has come for a while
 float64 elapsed         # seconds since the previous lap
 uint32 width
 uint32 height

@@ -40,3 +40,20 @@ def ros(tmp_path):
     robot = Robot(tmp_path)
     yield robot
     robot.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skip_in_ci((yield))
+
+
+def _no_skip_in_ci(report):
+    """There, only the files that are not in the repository may be missing."""
+    if report.skipped and os.environ.get("CI") and "outside test file" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report

@@ -68,8 +68,8 @@ class Robot:
         arguments = {"namespace": self.namespace, "lap_timeout": 60} | arguments
         extra = [word for each in parameters for word in ("-p", each)]
         for name, words, environment in launched(ROOT / f"launch/{file}.launch.yaml", arguments):
+            self._commands[name] = words + extra, environment
             if name not in without:
-                self._commands[name] = words + extra, environment
                 self.start(name)
 
     def start(self, name):

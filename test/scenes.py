@@ -26,7 +26,7 @@ PHOTO = Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg")
 def outside(path):
     """A test file that is not in the repository."""
     if not (SHARED / path).exists():
-        pytest.skip(f"needs {SHARED / path}")
+        pytest.skip(f"needs the outside test file {SHARED / path}")
     return SHARED / path
 
 

@@ -201,7 +201,7 @@ def test_two_cameras_run_side_by_side(ros):
     front = ros.show(FACE)
     ros.camera = camera
     ros.film(FACE, lambda: rear)
-    assert len(ros.faces) == 1 and rear[0].faces[0].id != front[0].id
+    assert {each.frame for each in ros.faces} == {1} and rear[0].faces[0].id != front[0].id
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,9 @@ def test_a_merge_is_announced_and_the_replays_files_have_the_final_id(ros, tmp_p
     images = [scene(("woman", 100, 120), size=SIZE)[0]] * 30 + [room(*SIZE) // 3] * 20
     video = write_video(tmp_path / "a.mp4", images + [emerging(step)[0] for step in range(50)])
     events = ros.listen(Event, "events")
-    ros.launch("replay", input=video, out=tmp_path / "out", composed="true")
+    ros.launch("replay", ["replay"], input=video, out=tmp_path / "out", composed="true")
+    ros.until(lambda: ros.node.count_publishers(ros.node.resolve_topic_name("events")))
+    ros.start("replay")
     ros.until(lambda: ros.processes["replay"].poll() is not None and events)
     (event,) = events
     first = {face.settled: face.id for each in ros.faces[::-1] for face in each.faces}

@@ -31,7 +31,7 @@ def test_it_holds_a_face_that_a_cover_takes_from_the_generic_stages(mode):
     def covered_frames(**settings):
         watcher, reported = Watcher(mode=mode, **settings), 0
         watcher.see(20, WOMAN)
-        for top in range(310, 220, -1):
+        for top in range(310, 205, -1):
 
             def cover(image, top=top):
                 patch = np.s_[top : top + 150, 110:290]

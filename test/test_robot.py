@@ -135,6 +135,7 @@ def test_range_follows_camera_info_and_depth(ros):
     ):
 
         def done(publisher=publisher, message=message, metres=metres):
+            message.header = header_message(build, (ros.frames + 1) * 10**9 // 30, "")
             publisher.publish(message)
             return poses and poses[-1].pose.position.z == pytest.approx(metres, rel=0.2)
 

@@ -126,6 +126,8 @@ def test_live_settings_change_and_others_refuse():
     assert len(tracker.update(image, 0)) == 1
     tracker.configure(max_faces=4)
     assert len([tracker.update(image, index / 10) for index in range(1, 20)][-1]) == 2
+    tracker.configure(max_faces=1)
+    assert len(tracker.update(image, 2)) == 1
     with pytest.raises(InputError, match="mode cannot change"):
         tracker.configure(mode="generic")
 

@@ -1,5 +1,8 @@
 """The per-face topics of ROS4HRI (REP-155)."""
 
+import re
+import unicodedata
+import zlib
 from typing import Any
 
 import cv2
@@ -71,12 +74,22 @@ def face_message(
     return image_message(build, header, crop)
 
 
+def person_id(name: str) -> str:
+    """The name, made fit to be part of a topic's. A checksum keeps changed names apart."""
+    if re.fullmatch("[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+        return name
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    words = re.findall("[A-Za-z0-9]+", plain)
+    words = words if words and words[0][0].isalpha() else ["person", *words]
+    return "_".join([*words, f"{zlib.crc32(name.encode()):08x}"])
+
+
 def match_message(build: Builder, id: str, name: str, confidence: float) -> Any:
     return build(
         "hri_msgs/IdsMatch",
         id1=id,
         id1_type=_FACE,
-        id2=name,
+        id2=person_id(name),
         id2_type=_PERSON,
         confidence=confidence,
     )

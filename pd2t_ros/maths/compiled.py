@@ -21,8 +21,3 @@ def kernel(function: F) -> F:
 def mean(values: np.ndarray) -> float:
     """NumPy's own spends ten times as long in Python, which counts on the path of every frame."""
     return float(values.sum() / values.size)
-
-
-def load_runtime() -> None:
-    """Numba's first call takes half a second, which a live frame cannot spare."""
-    mean(np.zeros(1))

@@ -12,7 +12,8 @@ from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.camera_feed import CameraFeed
 from pd2t_ros.nodes.health import Health
 from pd2t_ros.nodes.laps import PROBE, Parcel
-from pd2t_ros.nodes.ring import RING, RingNode
+from pd2t_ros.nodes.ring import RingNode
+from pd2t_ros.nodes.ring_watch import RingWatch
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import nanoseconds_of
@@ -25,6 +26,8 @@ _START_UP = 10.0  # seconds that the other nodes may take before that is logged
 
 
 class BoxTrackerNode(RingNode):
+    """A late lap is waited for. It is given up only when a probe sent after it comes round."""
+
     name, reads = "box_tracker", "coast reliability transport lap_timeout"
 
     @staticmethod
@@ -40,7 +43,8 @@ class BoxTrackerNode(RingNode):
         self._starts: list[Box] = []
         self._first_stamp: int | None = None
         self._wants_picture = composed
-        self._sent, self._patience, self._health = self.now(), 1.0, Health(self.now())
+        self._sent = self._probed = self.now()
+        self._health, self._watch = Health(self.now()), RingWatch(self)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
         self._probing = self.every(_PROBE_GAP, self._probe)
         self.every(_TICK, self._tick)
@@ -53,26 +57,31 @@ class BoxTrackerNode(RingNode):
     def receive(self, parcel: Parcel) -> None:
         lap = parcel.lap
         if lap.number == PROBE:
-            self._probing.cancel()
-            self._feed = self._feed or CameraFeed(
-                self, "image", self._on_image, self.options.transport
-            )
-        elif lap.number != self._awaited:
-            # A late lap shows a slow machine, not a missing node.
-            self._patience = min(2 * self._patience, 16)
-        else:
-            self._finished, self._awaited, self._patience = lap, None, max(0.9 * self._patience, 1)
+            self._on_probe(parcel)
+        elif lap.number == self._awaited:
+            self._finished, self._awaited = lap, None
             self._wants_picture = parcel.wants_picture or self.successor is not None
             self._health.latencies.append(self.now() - self._sent)
-            self._health.faces = sum(
-                bool(each.reported_fit and each.identity) for each in lap.tracks
-            )
+            self._health.faces = sum(bool(t.reported_fit and t.identity) for t in lap.tracks)
             self._admit()
 
-    def _probe(self) -> None:
-        """Images are taken only once the ring is whole, so that the first is not lost."""
+    def _probe(self, camera_stopped: bool = False) -> None:
+        """It names the lap that it follows, if any."""
         if self.active:
-            self.send(Parcel(Lap(PROBE, 0.0, 0, 0), Header()))
+            self._probed = self.now()
+            header = Header(frame_id=str(self._awaited or ""))
+            self.send(Parcel(Lap(PROBE, 0.0, 0, 0), header, camera_stopped=camera_stopped))
+
+    def _on_probe(self, parcel: Parcel) -> None:
+        if self._feed is None:  # images are taken once the ring is whole, so the first is not lost
+            self._probing.cancel()
+            self._feed = CameraFeed(self, "image", self._on_image, self.options.transport)
+        elif self._awaited and parcel.header.frame_id == str(self._awaited):
+            self._awaited = None
+            self._health.lost_laps += 1
+            self._trouble("ring", "a lap did not come round, and tracking goes on with the next")
+            self.stage.expect_cut()  # anyone may be in the old boxes by now
+            self._admit()
 
     def _on_image(self, message: Any) -> None:
         if self.active:
@@ -82,36 +91,23 @@ class BoxTrackerNode(RingNode):
 
     def _admit(self) -> None:
         if self._awaited is not None:
-            if self.now() - self._sent < self._patience * self.options.lap_timeout:
-                return
-            self._give_up()
+            if self.now() - max(self._sent, self._probed) >= self.options.lap_timeout:
+                self._health.timed_out += self._probed <= self._sent
+                self._probe()
+            return
         if self._newest is None:
             return
         message, self._newest, sent = self._newest, None, self.now()
         stamp = nanoseconds_of(message.header)
         self._first_stamp = stamp if self._first_stamp is None else self._first_stamp
         try:
-            image = decode_message(message)
-            lap = self.stage.step(
-                image, (stamp - self._first_stamp) / 1e9, self._finished, self._starts
-            )
+            image, seconds = decode_message(message), (stamp - self._first_stamp) / 1e9
+            lap = self.stage.step(image, seconds, self._finished, self._starts)
             self._awaited, self._sent, self._starts = lap.number, sent, []
             self.send(Parcel(lap, message.header, image if self._wants_picture else None))
         except InputError as error:
             self._health.bad += 1
             self._trouble(f"image {getattr(message, 'encoding', '')}", f"dropped an image: {error}")
-
-    def _give_up(self) -> None:
-        """Anyone may be in the old boxes by now, so their faces must be found anew."""
-        self._awaited = None
-        self._health.timed_out += 1
-        self._trouble("ring", f"a lap did not come round; {self._gaps()}")
-        if self._finished:
-            self._finished.tracks = []
-
-    def _gaps(self) -> str:
-        absent = [name for name, topic in RING.items() if not self.count_publishers(topic)]
-        return f"not running: {', '.join(absent)}" if absent else "a node is slow or inactive"
 
     def _trouble(self, kind: str, text: str) -> None:
         self._health.trouble = text
@@ -123,18 +119,29 @@ class BoxTrackerNode(RingNode):
         if self._feed:
             self._feed.match()
             self._admit()
+            if self._feed.stopped and self._awaited is None and self._probed < self._sent:
+                self._health.faces = 0
+                self._probe(camera_stopped=True)
         if self.now() - self._health.since < 1 - _TICK / 2:
             return
-        if self._feed and self._feed.silent and self._awaited is None:
+        self._check_ring()
+        if self._feed and self._awaited is None and self._feed.silent:
             self._trouble("silence", self._feed.why_silent())
-        elif not self._feed and self.now() - self._sent > _START_UP:
-            self._trouble("ring", f"waiting for the other nodes; {self._gaps()}")
+        elif self._feed and (rivalry := self._feed.rivalry()):
+            self._trouble("cameras", rivalry)
         camera, lost = (self._feed.topic, self._feed.lost) if self._feed else ("", 0)
-        status = self._health.status(
-            f"{self.get_namespace().rstrip('/')}/pd2t", camera, lost, self.now()
-        )
+        name = f"{self.get_namespace().rstrip('/')}/pd2t"
+        status = self._health.status(name, camera, lost, self.now())
         header = Header(stamp=self.get_clock().now().to_msg())
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
+    def _check_ring(self) -> None:
+        waited = self.now() - self._sent
+        late = self._awaited is not None and waited > self.options.lap_timeout
+        if not (late if self._feed else waited > _START_UP):
+            self._watch.stop()
+        elif culprit := self._watch.culprit():
+            self._trouble("stall", f"{culprit} passes no lap on: it is down, inactive or stuck")
 
     def _start_track(self, request: Any, response: Any) -> None:
         box = box_of(request.x, request.y, request.width, request.height)

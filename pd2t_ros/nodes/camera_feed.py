@@ -12,7 +12,7 @@ from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.share import share_folder
 
 _KINDS = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
-_PATIENCE = 3.0  # seconds
+_PATIENCE, _STOPPED, _SLOWEST = 3.0, 2.0, 30.0  # seconds
 
 
 class CameraFeed:
@@ -26,15 +26,29 @@ class CameraFeed:
         self._places = {"auto": [raw, compressed], "raw": [raw], "compressed": [compressed, raw]}[
             transport
         ]
+        if self.topic.endswith("/compressed"):
+            self._places = [(self.topic, CompressedImage)]
         self._subscription: Any = None
         self._choice: tuple[str, Any, bool] | None = None
         self._heard, self._checked = node.now(), node.now()
+        self._interval = 0.0  # seconds between the last two images
         self.lost = 0
         self.match()
 
     @property
     def silent(self) -> bool:
         return self._node.now() - self._heard > _PATIENCE
+
+    @property
+    def stopped(self) -> bool:
+        """Whether several images are overdue, even for a slow camera."""
+        return self._node.now() - self._heard > max(_STOPPED, min(3 * self._interval, _SLOWEST))
+
+    def rivalry(self) -> str:
+        """A warning, if several cameras share the topic."""
+        if self._choice and (count := self._node.count_publishers(self._choice[0])) > 1:
+            return f"{count} publishers share {self._choice[0]}; give each camera its own topic"
+        return ""
 
     def match(self) -> None:
         """If nothing has arrived since the last call, look at the publishers again."""
@@ -49,13 +63,16 @@ class CameraFeed:
             message_lost=None if reliable else self._on_loss, use_default_callbacks=False
         )
         qos = QoSProfile(depth=1, reliability=policy)
-        self._subscription = self._node.create_subscription(
-            kind, topic, self._on_message, qos, event_callbacks=events
-        )
+        try:
+            self._subscription = self._node.create_subscription(
+                kind, topic, self._on_message, qos, event_callbacks=events
+            )
+        except RuntimeError:
+            # The topic has changed type, and the old subscription is not gone yet: try again.
+            self._subscription = self._choice = None
 
     def why_silent(self) -> str:
-        assert self._choice
-        topic, _, reliable = self._choice
+        topic, _, reliable = self._choice or (self.topic, None, True)
         if publishers := self._node.get_publishers_info_by_topic(topic):
             if reliable and any(_best_effort(each) for each in publishers):
                 return (
@@ -86,7 +103,8 @@ class CameraFeed:
         return self._choice or (*self._places[0], wanted != "best_effort")
 
     def _on_message(self, message: Any) -> None:
-        self._heard = self._node.now()
+        now = self._node.now()
+        self._interval, self._heard = now - self._heard, now
         self._callback(message)
 
     def _on_loss(self, event: Any) -> None:

@@ -29,6 +29,7 @@ class Parcel:
     header: Any
     picture: np.ndarray | None = None
     wants_picture: bool = False
+    camera_stopped: bool = False
 
 
 def lap_message(parcel: Parcel) -> Any:
@@ -50,6 +51,7 @@ def lap_message(parcel: Parcel) -> Any:
         versions=array("I", lap.versions.values()),
         portraits=[_portrait_message(update) for update in lap.updates],
         wants_picture=parcel.wants_picture,
+        camera_stopped=parcel.camera_stopped,
     )
     if lap.thumbnail is not None:
         message.thumbnail = build.array(lap.thumbnail)
@@ -68,7 +70,7 @@ def parcel_of(message: Any, mean_shape: np.ndarray) -> Parcel:
     width, height = message.width, message.height
     lap = Lap(message.number, message.elapsed, width, height, cut=message.cut, run=message.run)
     if lap.number == PROBE:
-        return Parcel(lap, message.header)
+        return Parcel(lap, message.header, camera_stopped=message.camera_stopped)
     check_size(width, height)
     if not 0 < lap.elapsed < math.inf:
         raise InputError(f"elapsed is {lap.elapsed}; it must be above 0")

@@ -1,5 +1,6 @@
 """The executables. `python -m pd2t_ros.nodes.main NAME` runs one by name."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.nodes.transport import offer_profile
 from pd2t_ros.process import use_one_thread
 
 STAGES = ("box_tracker", "pictorial_detector", "localiser", "evaluator", "refiner")
@@ -20,6 +22,7 @@ class _Stopped(BaseException):
 def run(*names: str) -> int:
     """Run these nodes in this process."""
     use_one_thread()
+    offer_profile(os.environ)
     signals: list[int] = []
     # Noted, not raised: the nodes must still be able to say that they are stopping.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import fields
+from difflib import get_close_matches
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -11,6 +12,7 @@ from pd2t_ros.documents import check_names
 from pd2t_ros.nodes.settings import NodeSettings, ReplaySettings
 from pd2t_ros.settings import Settings, described, settings_of
 
+_NEAR = 0.8  # the likeness of a misspelt name to ours
 _KNOWN = [each.name for kind in (Settings, NodeSettings, ReplaySettings) for each in fields(kind)]
 
 
@@ -18,7 +20,10 @@ def declare(node: Node, kind: Any, names: Collection[str]) -> Any:
     """Declare the `names` among the fields of `kind`; return all the settings given."""
     # rclpy ignores a parameter that nobody declares, and so would hide a misspelt one.
     given = {name: each.value for name, each in node._parameter_overrides.items()}
-    check_names([name for name in given if name != "use_sim_time" and "." not in name], _KNOWN)
+    # Other names may be meant for other nodes, as under /** in a robot's own file.
+    check_names(
+        [name for name in given if get_close_matches(name.lower(), _KNOWN, 1, _NEAR)], _KNOWN
+    )
     settings = settings_of(
         kind, {each.name: given[each.name] for each in fields(kind) if each.name in given}
     )

@@ -32,11 +32,7 @@ def run_nodes(
             "the nodes need ROS 2 and our messages: build with colcon, or install the ros extra"
         )
     configs = share_folder() / "config"
-    environment = {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(configs / "fastdds_shm.xml"),
-        **_MALLOC,
-        **os.environ,
-    }
+    environment = _MALLOC | dict(os.environ)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     children: list[subprocess.Popen[bytes]] = []
     with TemporaryDirectory() as temporary:

@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
@@ -16,13 +15,15 @@ from pd2t_ros.formats.messages import (
     face_name,
     face_number,
     faces_message,
+    header_message,
     image_message,
     transforms_message,
     xyz,
 )
 from pd2t_ros.formats.overlay import draw_faces
 from pd2t_ros.nodes.builder import build, message_class
-from pd2t_ros.nodes.camera_feed import CameraFeed, info_topic
+from pd2t_ros.nodes.camera_feed import info_topic
+from pd2t_ros.nodes.depth_feed import DepthFeed
 from pd2t_ros.nodes.humans import Humans
 from pd2t_ros.nodes.laps import Parcel
 from pd2t_ros.nodes.markers import head_markers
@@ -30,12 +31,12 @@ from pd2t_ros.nodes.people_services import PeopleServices
 from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.nodes.target import TargetChooser
-from pd2t_ros.sources.pixels import decode_depth
+from pd2t_ros.sources.frames import nanoseconds_of
 from pd2t_ros.stages.chain import LastStages
 from pd2t_ros.stages.lap import Lap
 from pd2t_ros.stages.signals import camera_of
 
-_DEPTH_LIFETIME = 0.5  # seconds
+_LONGEST_SILENCE = 10.0  # seconds without a lap, after which a node before this one is down
 
 
 class RefinerNode(RingNode):
@@ -66,11 +67,13 @@ class RefinerNode(RingNode):
         self._humans = Humans(self) if self.options.ros4hri else None
         self._chooser = TargetChooser()
         self._camera: Camera | None = None
-        self._depth: tuple[float, np.ndarray] | None = None
+        self._depth = DepthFeed(self)
+        self._occupied: Any = None  # the last Faces, if someone was present on it
+        self._heard = self.now()
         self.create_subscription(
             CameraInfo, info_topic(self), self._on_info, qos_profile_sensor_data
         )
-        self.every(2.0, CameraFeed(self, "depth", self._on_depth, "raw").match)
+        self.every(1.0, self._check_silence)
         serve(self, srv.Person, "choose_target", self._choose_target)
         PeopleServices(self)
 
@@ -79,18 +82,43 @@ class RefinerNode(RingNode):
             self._humans.clear()
         return super().on_deactivate(state)
 
+    def receive(self, parcel: Parcel) -> None:
+        if parcel.camera_stopped:
+            self._report_nobody()
+        super().receive(parcel)
+
+    def _check_silence(self) -> None:
+        if self.now() - self._heard > _LONGEST_SILENCE:
+            self._report_nobody()
+
+    def _report_nobody(self) -> None:
+        """With no image, nobody can be said to be there."""
+        if (last := self._occupied) is None or not self.active:
+            return
+        stamp = nanoseconds_of(last.header) + round((self.now() - self._heard) * 1e9)
+        header, self._occupied = header_message(build, stamp, last.header.frame_id), None
+        faces = msg.Faces(header=header, frame=last.frame, width=last.width, height=last.height)
+        self._faces.publish(faces)
+        self._target.publish(msg.Target(header=header, state=msg.Target.LOST))
+        self._markers.publish(head_markers(faces))
+        if self._humans:
+            self._humans.clear()
+
     def step(self, parcel: Parcel) -> None:
         lap = parcel.lap
         if lap.thumbnail is None:
             raise InputError("thumbnail is empty, and the identifier needs it")
         lap.camera = camera_of(self._camera, lap.width, lap.height, self.settings)
-        if self._depth and self.now() - self._depth[0] < _DEPTH_LIFETIME:
-            lap.depth = self._depth[1]
+        lap.depth = self._depth.at(parcel.header)
         self.stage.step(lap)
         faces = faces_message(
             build, parcel.header, lap.number, (lap.width, lap.height), lap.run, lap.outcome
         )
         self._faces.publish(faces)
+        self._occupied, self._heard = (
+            faces if any(t.identity for t in lap.tracks) else None,
+            self.now(),
+        )
         for event in faces.events:
             self._events.publish(event)
         self._publish_target(lap, lap.camera, faces)
@@ -145,9 +173,3 @@ class RefinerNode(RingNode):
             self._camera = Camera.from_info(message)
         except InputError as error:
             self.complain("info", f"ignored camera_info: {error}")
-
-    def _on_depth(self, message: Any) -> None:
-        try:
-            self._depth = self.now(), decode_depth(message)
-        except InputError as error:
-            self.complain("depth", f"ignored a depth image: {error}")

@@ -55,7 +55,8 @@ class ReplayNode(Node):
         )
         self._source = open_source(self._job.input, self._job.part)
         self._answers: list[Any] = []
-        self.create_subscription(msg.Faces, "faces", lambda faces: self._answers.append(faces), 10)
+        self._answered = 0  # the last frame
+        self.create_subscription(msg.Faces, "faces", self._on_faces, 10)
         self._info = self.create_publisher(CameraInfo, info_topic(self), 1)
         self._images = self.create_publisher(Image, "image", 1)
         self._clock_ticks = self.create_publisher(Clock, "/clock", 1) if options.clock else None
@@ -83,6 +84,11 @@ class ReplayNode(Node):
         self.get_logger().info(
             f"played {results.frames} frames" + (f"; see {options.out}" if options.out else "")
         )
+
+    def _on_faces(self, faces: Any) -> None:
+        if faces.frame != self._answered:  # a pause in the recording repeats the number
+            self._answered = faces.frame
+            self._answers.append(faces)
 
     def _connected(self) -> bool:
         listeners = self.get_subscriptions_info_by_topic(self._images.topic_name)

@@ -10,12 +10,12 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from pd2t_ros import msg
 from pd2t_ros.errors import InputError
-from pd2t_ros.maths.compiled import load_runtime
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.laps import PROBE, Parcel, lap_message, parcel_of
 from pd2t_ros.nodes.parameters import declare
 from pd2t_ros.nodes.settings import NodeSettings
 from pd2t_ros.settings import Settings, settings_of
+from pd2t_ros.stages.warm_up import warm_up
 
 # Each node, and the topic on which its laps leave.
 RING = {
@@ -25,6 +25,7 @@ RING = {
     "evaluator": "laps/evaluated",
     "refiner": "laps/finished",
 }
+_QUEUE = 8  # one lap, and the probes that follow it while it is late
 _QUIET = 10.0  # seconds between two log lines about one trouble
 
 
@@ -46,10 +47,10 @@ class RingNode(LifecycleNode):
         self.active = False
         self._logged: dict[str, float] = {}
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._laps = self.create_publisher(msg.Lap, RING[self.name], 1)
+        self._laps = self.create_publisher(msg.Lap, RING[self.name], _QUEUE)
         if not composed:
             before = list(RING.values())[list(RING).index(self.name) - 1]
-            self.create_subscription(msg.Lap, before, self._on_lap, 1)
+            self.create_subscription(msg.Lap, before, self._on_lap, _QUEUE)
 
     def start(self) -> None:
         """Unlike a transition that a manager asks for, this raises what goes wrong."""
@@ -111,7 +112,7 @@ class RingNode(LifecycleNode):
     def _prepare(self) -> None:
         if self.stage is None:
             self.model = Model(self.settings.model, self.settings.device)
-            load_runtime()
+            warm_up(type(self).make_stage(self.model, self.settings), self.model)
             self.stage = type(self).make_stage(self.model, self.settings)
 
     def _on_lap(self, message: Any) -> None:

@@ -17,7 +17,8 @@ class NodeSettings:
     )
     lap_timeout: float = setting(
         0.25,
-        "Seconds after which a frame that has not come round is given up.",
+        "Seconds after which a frame that has not come round counts as late. It is given up "
+        "only if it proves to be lost.",
         (0.01, 600.0),
         live=True,
     )

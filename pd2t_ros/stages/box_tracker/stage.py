@@ -55,6 +55,10 @@ class BoxTracker:
         self._followers = {key: each for key, each in self._followers.items() if key in followed}
         return lap
 
+    def expect_cut(self) -> None:
+        """Take the next frame for a cut, whatever it shows."""
+        self._cuts = CutDetector()
+
     def _carried(self, old: Track, finished: Lap, lap: Lap, image: np.ndarray) -> Track | None:
         lost_for = 0.0 if old.accepted else old.lost_for + lap.elapsed
         follower = self._followers.get(old.number)

@@ -22,7 +22,7 @@ class Tuning:
     moving_score: float = 1.0  # the least that may move a box
     most_confidence: float = 0.85  # of a hold, whose points are only carried along
     most_shift: float = 0.25  # boxes between a track and the detection that holds it
-    longest_hold: float = 10.0  # seconds without an accepted fit
+    longest_hold: float = 3.0  # seconds without an accepted fit
     recent: float = 4.0  # seconds after a loss
     # Laps between two windows, while the generic detector searches too
     recent_gap: int = 6

@@ -39,6 +39,9 @@ class Detector:
         assert image is not None
         # After a restart, the tracks that are going round keep their numbers.
         self._last_number = max([self._last_number, *(track.number for track in lap.tracks)])
+        if len(lap.tracks) > settings.max_faces:  # it was lowered; the nearest faces stay
+            lap.tracks.sort(key=lambda track: (track.state != State.CONFIRMED, -track.box.size))
+            del lap.tracks[settings.max_faces :]
         lap.known_only = not settings.generic_detector
         self._false_positives.watch(lap)
         self._generic.watch(lap)
