@@ -20,12 +20,16 @@ def setting(
 
 def settings_of(kind: type[T], values: dict[str, Any]) -> T:
     """Check names and types, with errors that name the setting."""
-    # YAML makes numbers of `rotation: 90` and of a folder named 2027.
+    # YAML makes numbers of `rotation: 90` and a folder named 2027, and a bool of `true`.
     texts = [each.name for each in fields(cast(Any, kind)) if isinstance(each.default, str)]
     as_text = {
-        name: str(values[name]) for name in texts if isinstance(values.get(name), int | Path)
+        name: _text(values[name]) for name in texts if isinstance(values.get(name), int | Path)
     }
     return cast(T, convert(kind, values | as_text, ""))
+
+
+def _text(value: int | Path) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def described(each: Field[Any]) -> str:
@@ -120,6 +124,11 @@ class Settings:
         (1.0, 170.0),
         live=True,
     )
+    rectified: Literal["auto", "true", "false"] = setting(
+        "auto",
+        "Whether the images are rectified, so that pose uses the calibration's P and no "
+        "distortion; auto goes by the topic's name, such as image_rect.",
+    )
     head_size: float = setting(
         0.0,
         "Metres between the outer eye corners, on which range rests; 0 takes the model's "
@@ -132,6 +141,8 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
+        if isinstance(self.rectified, bool):
+            object.__setattr__(self, "rectified", _text(self.rectified))
         check_limits(self)
 
     def changed(self, changes: dict[str, Any]) -> "Settings":

@@ -42,6 +42,8 @@ class Signals:
         self._people: dict[int, list[Estimator]] = {}
 
     def step(self, lap: Lap) -> Lap:
+        if lap.camera:  # a calibration that cannot fit is refused at once, not at the first face
+            lap.camera = lap.camera.resized(lap.width, lap.height)
         present = {face.id for face in lap.faces}
         for id in [id for id in self._people if id not in present and id not in lap.galleries]:
             del self._people[id]
