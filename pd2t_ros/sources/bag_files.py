@@ -1,7 +1,6 @@
 """Opens ROS 1 and ROS 2 bags, also as a killed recorder leaves them."""
 
 import shutil
-import struct
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,22 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from rosbags.highlevel import AnyReader
-from rosbags.typesys.store import Typestore
-
 from pd2t_ros.documents import read_yaml
 from pd2t_ros.errors import InputError
 from pd2t_ros.sources.frames import Damaged, files_in
-from pd2t_ros.sources.message_types import first_typestore, typestore
+from pd2t_ros.sources.message_types import first_typestore, recorded_typestore
 from pd2t_ros.sources.recordings import BAG_FILES
+from pd2t_ros.sources.storage import Channel, Storage, open_storage
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-_MCAP, _ZSTD = b"\x89MCAP0\r\n", b"\x28\xb5\x2f\xfd"
-_DATA_END, _FOOTER = 0x0F, 0x02
+_ZSTD = b"\x28\xb5\x2f\xfd"
 
 
 class Record(NamedTuple):
@@ -44,16 +40,13 @@ class Bag:
             for file in self._files
             if file.suffix != ".zstd" or file.with_suffix("") not in self._files
         ]
-        self._types: Typestore = typestore()
         self._damage: list[str] = []
         self.topics: dict[str, str] = {}
         self.counts: dict[str, int] = {}
-        for reader in self._readers():
-            for connection in reader.connections:
-                self.topics[connection.topic] = connection.msgtype
-                self.counts[connection.topic] = (
-                    self.counts.get(connection.topic, 0) + connection.msgcount
-                )
+        for storage in self._storages():
+            for channel, count in storage.counts().items():
+                self.topics[channel.topic] = channel.kind
+                self.counts[channel.topic] = self.counts.get(channel.topic, 0) + count
         if not self.topics and self._damage:
             raise InputError(self._damage[0])
 
@@ -76,27 +69,21 @@ class Bag:
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         self._damage = self._absent_files()
-        for reader in self._readers():
-            connections = [each for each in reader.connections if each.topic in topics]
+        for storage in self._storages():
             try:
-                for connection, nanoseconds, raw in (
-                    reader.messages(connections) if connections else ()
-                ):
-                    yield Record(
-                        connection.topic,
-                        nanoseconds,
-                        self._message(reader, raw, connection.msgtype),
-                    )
+                for channel, nanoseconds, raw in storage.messages(topics):
+                    yield Record(channel.topic, nanoseconds, self._message(channel, raw))
             except Exception as error:  # each storage and codec fails in its own way
                 self._damage.append(f"{self.path} is truncated or damaged: {error}")
         if self._damage:
             raise Damaged(self._damage[0])
 
-    def _message(self, reader: AnyReader, raw: bytes, kind: str) -> Any:
+    def _message(self, channel: Channel, raw: bytes) -> Any:
         try:
-            return _deserialised(reader, zstd.decompress(raw) if raw[:4] == _ZSTD else raw, kind)
+            packed = raw[:4] == _ZSTD and not channel.ros1
+            return _deserialised(channel, zstd.decompress(raw) if packed else raw)
         except Exception as error:
-            self._damage.append(f"{self.path} holds a damaged {kind}: {error}")
+            self._damage.append(f"{self.path} holds a damaged {channel.kind}: {error}")
             return None
 
     def _absent_files(self) -> list[str]:
@@ -110,57 +97,38 @@ class Bag:
         absent = [name for name in listed if Path(name).name.removesuffix(".zstd") not in names]
         return [f"{self.path} lacks its file {name}" for name in absent]
 
-    def _readers(self) -> Iterator[AnyReader]:
+    def _storages(self) -> Iterator[Storage]:
         for file in self._files:
             with ExitStack() as stack:
                 try:
-                    whole = stack.enter_context(self._readable(file))
-                    reader = stack.enter_context(AnyReader([whole], default_typestore=self._types))
+                    storage = stack.enter_context(open_storage(stack.enter_context(_plain(file))))
                 except Exception as error:
                     self._damage.append(f"{file} is not a bag that can be read: {error}")
                     continue
-                yield reader
-
-    @contextmanager
-    def _readable(self, file: Path) -> Iterator[Path]:
-        with TemporaryDirectory() as temporary:
-            if file.suffix == ".zstd":
-                with (
-                    zstd.open(file, "rb") as packed,
-                    Path(temporary, file.stem).open("wb") as unpacked,
-                ):
-                    shutil.copyfileobj(packed, unpacked)
-                file = Path(temporary, file.stem)
-            if file.suffix == ".mcap" and _close_mcap(
-                file, closed := Path(temporary, "closed.mcap")
-            ):
-                self._damage.append(f"{file.name} in {self.path} is truncated")
-                file = closed
-            yield file
+                if storage.truncated:
+                    self._damage.append(f"{file} is truncated")
+                yield storage
 
 
-def _deserialised(reader: AnyReader, raw: bytes, kind: str) -> Any:
+@contextmanager
+def _plain(file: Path) -> Iterator[Path]:
+    if file.suffix != ".zstd":
+        yield file
+        return
+    with TemporaryDirectory() as temporary:
+        plain = Path(temporary, file.stem)
+        with zstd.open(file, "rb") as packed, plain.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+        yield plain
+
+
+def _deserialised(channel: Channel, raw: bytes) -> Any:
+    types = recorded_typestore(channel.kind, channel.definition, channel.idl)
+    if channel.ros1:
+        return types.deserialize_ros1(raw, channel.kind)
     try:
-        return reader.deserialize(raw, kind)
+        return types.deserialize_cdr(raw, channel.kind)
     except Exception:
-        if kind != "pd2t_ros/msg/Faces":
+        if channel.kind != "pd2t_ros/msg/Faces":
             raise
-        return first_typestore().deserialize_cdr(raw, kind)
-
-
-def _close_mcap(file: Path, closed: Path) -> bool:
-    """If the file has no end, copy its whole records and give them one."""
-    with file.open("rb") as source:
-        size = source.seek(0, 2)
-        source.seek(max(size - len(_MCAP), 0))
-        if source.read() == _MCAP or (source.seek(0), source.read(len(_MCAP)))[1] != _MCAP:
-            return False
-        with closed.open("wb") as copy:
-            copy.write(_MCAP)
-            while len(head := source.read(9)) == 9:
-                code, length = struct.unpack("<BQ", head)
-                if code in (0, _DATA_END, _FOOTER) or source.tell() + length > size:
-                    break
-                copy.write(head + source.read(length))
-            copy.write(struct.pack("<BQIBQQQI", _DATA_END, 4, 0, _FOOTER, 20, 0, 0, 0) + _MCAP)
-    return True
+        return first_typestore().deserialize_cdr(raw, channel.kind)

@@ -33,9 +33,14 @@ class Part(NamedTuple):
     end: float = math.inf
     topic: str | None = None
     rate: float = 30.0  # of pictures, which have no times
+    rectified: str = "auto"  # the setting, for a bag's CameraInfo
+    camera_info: bool = True  # False leaves a bag's CameraInfo unread
 
 
 class Source(Protocol):
+    topic: str  # a bag's image topic; else empty
+    live: bool  # it can be read only once
+
     @property
     def length(self) -> int | None:
         """About how many frames the whole recording has."""

@@ -23,6 +23,9 @@ def read_picture(path: Path) -> np.ndarray:
 
 
 class Pictures:
+    topic = ""
+    live = False
+
     def __init__(self, paths: list[Path], part: Part) -> None:
         self.paths, self._part, self.length = paths, part, len(paths)
 
@@ -42,6 +45,8 @@ class Pictures:
 
 
 class LiveCamera:
+    topic = ""
+    live = True
     length = None
 
     def __init__(self, index: int, part: Part) -> None:

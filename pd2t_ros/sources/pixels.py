@@ -9,6 +9,7 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.limits import check_size
+from pd2t_ros.sources import jpeg
 
 # Encoding, without its bits -> channels, and OpenCV's way to BGR.
 _COLOURS: dict[str, tuple[int, int | None]] = {
@@ -34,6 +35,8 @@ _LAYOUTS |= dict.fromkeys(("yuv422", "uyvy"), (1, 2, cv2.COLOR_YUV2BGR_UYVY))
 _LAYOUTS |= dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, cv2.COLOR_YUV2BGR_YUY2))
 _LAYOUTS |= {"nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21), "nv12": (1, 1, cv2.COLOR_YUV2BGR_NV12)}
 _DEPTHS = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
+# FFmpeg's decoder -> what publishers call its format, or its encoders.
+_CODECS = {"h264": r"[hx]\.?264|avc", "hevc": r"[hx]\.?265|hevc", "vp9": "vp9", "av1": "av1"}
 
 
 def as_frame(image: Any) -> Any:
@@ -77,6 +80,14 @@ def decode_message(message: Any) -> np.ndarray:
     return np.asarray(as_frame(pixels if code is None else cv2.cvtColor(pixels, code)))
 
 
+def video_codec(message: Any) -> str | None:
+    """The decoder for a message that holds a packet of video, not a whole picture."""
+    name = getattr(message, "format", None) or getattr(message, "encoding", "")
+    if bytes(message.data[:2]) in (jpeg.START, b"\x89P"):  # a JPEG or PNG, whatever it is called
+        return None
+    return next((codec for codec, names in _CODECS.items() if re.search(names, name.lower())), None)
+
+
 def decode_depth(message: Any) -> np.ndarray:
     encoding = getattr(message, "encoding", "compressed")
     if (kind := _DEPTHS.get(encoding.lower())) is None:
@@ -90,18 +101,16 @@ def decode_picture(content: Any, what: str, mosaic: int | None = None) -> np.nda
 
     try:
         Image.MAX_IMAGE_PIXELS, limit = None, Image.MAX_IMAGE_PIXELS
-        size = Image.open(io.BytesIO(content)).size
+        size = Image.open(header := io.BytesIO(content)).size
     except Exception as error:  # each of Pillow's readers fails in its own way
         raise InputError(f"{what} is not a picture that can be read") from error
     finally:
         Image.MAX_IMAGE_PIXELS = limit
     check_size(*size)
     data = np.frombuffer(content, np.uint8)
-    # OpenCV would fill the rest of a truncated JPEG with grey.
-    whole = bytes(data[:2]) != b"\xff\xd8" or (raw := data.tobytes()).rfind(
-        b"\xff\xd9"
-    ) > raw.rfind(b"\xff\xda")
-    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if whole else None
+    if bytes(data[:2]) == jpeg.START:
+        data = np.frombuffer(jpeg.whole_jpeg(data.tobytes(), header.tell(), what), np.uint8)
+    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     if image is None:
         raise InputError(f"{what} is truncated or damaged")
     return np.asarray(
@@ -112,10 +121,15 @@ def decode_picture(content: Any, what: str, mosaic: int | None = None) -> np.nda
 def _decode_compressed(message: Any) -> np.ndarray:
     if "compresseddepth" in message.format.lower():
         raise InputError(f"the image's format {message.format!r} is depth, not a picture")
-    original = message.format.partition(";")[0].strip().lower()
-    mosaic = (
-        _LAYOUTS[original][2] if original.startswith("bayer") and original in _LAYOUTS else None
-    )
+    if video_codec(message):
+        raise InputError(
+            f"the image's format {message.format!r} is video, which is read only from a bag; use "
+            "a raw, JPEG or PNG topic"
+        )
+    original, _, stored = (each.strip() for each in message.format.lower().partition(";"))
+    # In "bayer_rggb8; jpeg compressed mono8", the publisher has already demosaiced the image.
+    is_mosaic = original.startswith("bayer") and not re.search(r"\b(mono|bgr|rgb)", stored)
+    mosaic = _LAYOUTS[original][2] if is_mosaic and original in _LAYOUTS else None
     return decode_picture(message.data, "the compressed image", mosaic)
 
 

@@ -6,20 +6,28 @@ from pathlib import Path
 from pd2t_ros.errors import InputError
 from pd2t_ros.sources import pictures
 from pd2t_ros.sources.frames import Part, Source, files_in, natural_order
+from pd2t_ros.sources.urls import is_url
 
 BAG_FILES = (".mcap", ".db3", ".zstd")
+ROS1_FILES = (".bag", ".bag.active")
 VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv", ".mts", ".ogv")
 
 
 def is_bag(path: Path) -> bool:
     if path.is_dir():
         return bool(files_in(path, *BAG_FILES))
-    return path.suffix.lower() in (".bag", *BAG_FILES) or path.name == "metadata.yaml"
+    return path.name.lower().endswith((*ROS1_FILES, *BAG_FILES)) or path.name == "metadata.yaml"
 
 
-def open_source(path: Path, part: Part) -> Source:
+def open_source(path: Path | str, part: Part) -> Source:
+    """Only a `str` can be a stream's URL."""
     if not (part.rate > 0 and 0 <= part.start < part.end):
         raise InputError("--start must be 0 or more and before --end, and --fps above 0")
+    if isinstance(path, str) and is_url(path):
+        from pd2t_ros.sources.streams import Stream
+
+        return Stream(path, part)
+    path = Path(path)
     if (camera := re.fullmatch(r"(/dev/video)?([0-9]{1,3})", str(path))) and (
         camera[1] or not path.exists()
     ):
