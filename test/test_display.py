@@ -88,3 +88,13 @@ def test_a_jpeg_is_refused_wherever_it_is_cut():
     for length in range(len(content) - 400, len(content) - 4):
         with pytest.raises(InputError):
             decode_picture(content[:length], "it")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.mjpeg"])
+def test_a_huge_frame_is_refused_by_its_header(tmp_path, name):
+    content = bytearray(cv2.imencode(".jpg", picture())[1].tobytes())
+    size = content.index(b"\xff\xc0") + 5
+    content[size : size + 4] = struct.pack(">HH", 12000, 12000)
+    (tmp_path / name).write_bytes(content * 3)
+    with pytest.raises(InputError, match="64 megapixels"):
+        images(tmp_path / name)

@@ -11,6 +11,7 @@ import pytest
 from videos import index_of, packets, picture, write_video
 
 from pd2t_ros import InputError
+from pd2t_ros.sources import streams
 from pd2t_ros.sources.frames import Part
 from pd2t_ros.sources.recordings import open_source
 
@@ -21,7 +22,7 @@ SDP = (
 
 
 @contextmanager
-def server(answer):
+def server(answer, stays_open=False):
     """Gives its address, and the list of what was asked for."""
     asked = []
 
@@ -32,7 +33,7 @@ def server(answer):
                     method, target, _ = lines[0].split()
                     asked.append(target)
                     self.wfile.write(answer(method, target, lines[1:]))
-                    if method in ("GET", "PLAY"):
+                    if method in ("GET", "PLAY") and not stays_open:
                         return
 
     with TCPServer(("127.0.0.1", 0), Handler) as listener:
@@ -116,3 +117,12 @@ def test_an_error_does_not_show_the_password(form):
         read(form.format(password, address))
     text = "".join(traceback.format_exception(caught.value))
     assert address in text and password not in text
+
+
+def test_a_stream_that_falls_silent_is_an_error(monkeypatch):
+    monkeypatch.setattr(streams, "_PATIENCE", (1.0, 0.2))
+    with (
+        server(rtsp, stays_open=True) as (address, _),
+        pytest.raises(InputError, match=r"broke off.* [1-8] frames"),
+    ):
+        read(f"rtsp://{address}/video")
