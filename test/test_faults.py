@@ -16,7 +16,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from hri_msgs.msg import IdsList
 from rclpy.validate_topic_name import validate_topic_name
 from scenes import ROOT, scene
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from pd2t_ros.formats.messages import header_message, image_message
 from pd2t_ros.formats.ros4hri import person_id
@@ -135,3 +135,18 @@ assert compiled() == before, compiled() - before
 """
     environment = os.environ | {"PYTHONPATH": str(ROOT / "test")}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+
+def test_a_rectified_topic_uses_p_and_a_calibration_that_cannot_fit_gives_no_pose(ros):
+    ros.launch(composed="true", image="image_rect")
+    info = ros.node.create_publisher(CameraInfo, "camera_info", 1)
+    ros.connect(topic="image_rect")
+    k, p = [346.0, 0, 200, 0, 346, 120, 0, 0, 1], [1040.0, 0, 200, 0, 0, 1040, 120, 0, 0, 0, 1, 0]
+
+    def film(width, height, done):
+        lens = CameraInfo(width=width, height=height, k=np.array(k), p=np.array(p))
+        ros.until(lambda: done(ros.show(WOMAN)[0]), lambda: info.publish(lens))
+
+    film(400, 240, lambda face: face.centre.z > 1.1)
+    film(240, 400, lambda face: not face.has_pose)
+    assert "camera_info is refused" in ros.log

@@ -1,5 +1,6 @@
 """The refiner's node, which hosts the identifier and the signals too, and publishes the results."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from visualization_msgs.msg import MarkerArray
 
 from pd2t_ros import msg, srv
-from pd2t_ros.camera import Camera
+from pd2t_ros.camera import Camera, is_rectified
 from pd2t_ros.errors import InputError
 from pd2t_ros.formats.messages import (
     face_name,
@@ -43,7 +44,8 @@ class RefinerNode(RingNode):
     name, make_stage = "refiner", LastStages
     reads = (
         "mode embedder device preset refiner adapt learn_confidence smoothing forget_after "
-        "max_absent field_of_view head_size reliability ros4hri people_folder"
+        "max_absent field_of_view head_size "
+        "rectified reliability ros4hri people_folder"
     )
 
     def __init__(self, composed: bool) -> None:
@@ -67,6 +69,7 @@ class RefinerNode(RingNode):
         self._humans = Humans(self) if self.options.ros4hri else None
         self._chooser = TargetChooser()
         self._camera: Camera | None = None
+        self._refusal = ""  # of the last camera_info
         self._depth = DepthFeed(self)
         self._occupied: Any = None  # the last Faces, if someone was present on it
         self._heard = self.now()
@@ -108,9 +111,11 @@ class RefinerNode(RingNode):
         lap = parcel.lap
         if lap.thumbnail is None:
             raise InputError("thumbnail is empty, and the identifier needs it")
-        lap.camera = camera_of(self._camera, lap.width, lap.height, self.settings)
+        lap.camera, trusted = self._camera_for(lap)
         lap.depth = self._depth.at(parcel.header)
         self.stage.step(lap)
+        if not trusted:
+            lap.faces = [replace(face, pose=None) for face in lap.faces]
         faces = faces_message(
             build, parcel.header, lap.number, (lap.width, lap.height), lap.run, lap.outcome
         )
@@ -169,7 +174,19 @@ class RefinerNode(RingNode):
         response.id = face_name(run, found[0].id)
 
     def _on_info(self, message: Any) -> None:
+        rectified = is_rectified(self.resolve_topic_name("image"), self.settings.rectified)
         try:
-            self._camera = Camera.from_info(message)
+            self._camera, self._refusal = Camera.from_info(message, rectified), ""
         except InputError as error:
-            self.complain("info", f"ignored camera_info: {error}")
+            self._camera, self._refusal = None, str(error)
+
+    def _camera_for(self, lap: Lap) -> tuple[Camera, bool]:
+        """The lens, and whether a pose may rest on it: a refused calibration gives none."""
+        refusal = self._refusal
+        if not refusal:
+            try:
+                return camera_of(self._camera, lap.width, lap.height, self.settings), True
+            except InputError as error:
+                refusal = str(error)
+        self.complain("info", f"no poses, because camera_info is refused: {refusal}")
+        return camera_of(None, lap.width, lap.height, self.settings), False
