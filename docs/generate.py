@@ -14,14 +14,15 @@ INTRODUCTION = """# Parameters
 
 Each setting has one name everywhere: `Tracker(name=value)`, `pd2t track --set name=value`, and the
 ROS parameter in [config/pd2t.yaml](../config/pd2t.yaml). A misspelt name or a value out of range is
-refused; a node ignores only names that are unlike any of ours. A live setting can change between frames, by `Tracker.configure`, or by `ros2 param set` on
+refused; a node ignores only names that are unlike any of ours. A live setting can change between
+frames, by `Tracker.configure`, or by `ros2 param set` on
 [each node that has it](nodes.md).
 """
 
 
 def config() -> str:
     lines = [
-        f"# The defaults of all five nodes. Launch arguments set {', '.join(LAUNCH_ARGUMENTS)}.",
+        f"# The defaults of all five nodes. Also launch arguments: {', '.join(LAUNCH_ARGUMENTS)}.",
         "/**:",
         "  ros__parameters:",
     ]

@@ -4,11 +4,11 @@ launch:
   - arg: {name: image, default: image, description: "The camera's topic, raw or compressed"}
   - arg: {name: camera_info, default: camera_info, description: "By default, beside the image"}
   - arg: {name: depth, default: depth, description: "An aligned depth image, if there is one"}
-  - arg: {name: model, default: face68, description: "face68, cat9 or a model folder"}
-  - arg: {name: ros4hri, default: "false", description: "Publish under /humans"}
+  - arg: {name: model, default: from_config, description: "face68, cat9 or a model folder"}
+  - arg: {name: ros4hri, default: from_config, description: "Publish under /humans"}
   - arg: {name: composed, default: "false", description: "Run the five nodes in one process"}
-  - arg: {name: lap_timeout, default: "0.25"}
-  - arg: {name: use_sim_time, default: "false"}
+  - arg: {name: lap_timeout, default: from_config}
+  - arg: {name: use_sim_time, default: from_config}
   - arg: {name: respawn, default: "true", description: "Start a node again if it dies"}
   - arg: {name: rviz, default: "false"}
   - arg: {name: config, default: "$(find-pkg-share pd2t_ros)/config/pd2t.yaml"}
@@ -16,6 +16,16 @@ launch:
   # Without these, each large image costs fresh pages of memory.
   - set_env: {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
   - set_env: {name: MALLOC_TRIM_THRESHOLD_, value: "134217728"}
+
+  - include: {file: $(find-pkg-share pd2t_ros)/launch/stop_on_error.launch.py}
+
+  # RViz comes first: if it is not installed, the launch then fails before it starts our nodes.
+  - node:
+      pkg: rviz2
+      exec: rviz2
+      namespace: $(var namespace)
+      args: -d $(find-pkg-share pd2t_ros)/config/pd2t.rviz
+      if: $(var rviz)
 
   - node:
       <<: &node
@@ -25,10 +35,11 @@ launch:
         respawn: $(var respawn)
         respawn_delay: 1.0
         param:
-          - {name: model, value: $(var model)}
-          - {name: ros4hri, value: $(var ros4hri)}
-          - {name: lap_timeout, value: $(var lap_timeout)}
-          - {name: use_sim_time, value: $(var use_sim_time)}
+          # A node takes each of these over the config file's value, unless it is from_config.
+          - {name: launch.model, value: $(var model)}
+          - {name: launch.ros4hri, value: $(var ros4hri)}
+          - {name: launch.lap_timeout, value: $(var lap_timeout)}
+          - {name: launch.use_sim_time, value: $(var use_sim_time)}
           - {from: $(var config)}
         remap:
           - {from: image, to: $(var image)}
@@ -41,10 +52,3 @@ launch:
   - node: {<<: *node, exec: localiser, unless: $(var composed)}
   - node: {<<: *node, exec: evaluator, unless: $(var composed)}
   - node: {<<: *node, exec: refiner, unless: $(var composed)}
-
-  - node:
-      pkg: rviz2
-      exec: rviz2
-      namespace: $(var namespace)
-      args: -d $(find-pkg-share pd2t_ros)/config/pd2t.rviz
-      if: $(var rviz)

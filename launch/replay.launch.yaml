@@ -27,7 +27,7 @@ launch:
         - {name: topic, value: $(var topic), type: str}
         - {name: labels, value: $(var labels), type: str}
         - {name: speed, value: $(var speed)}
-        - {name: model, value: $(var model)}
+        - {name: launch.model, value: $(var model)}
         - {name: clock, value: true}
         - {from: $(var config)}
       remap:

@@ -38,7 +38,7 @@ def launched(file, arguments):
             arguments[body["name"]] = text(body["default"])
         elif kind == "set_env":
             environment[body["name"]] = text(body["value"])
-        elif kind == "include":
+        elif kind == "include" and body["file"].endswith(".yaml"):
             arguments.update({each["name"]: text(each["value"]) for each in body["arg"]})
             yield from launched(text(body["file"]), arguments)
         elif kind == "node" and text(body.get("if", "true")) == "true" != text(body.get("unless")):

@@ -8,12 +8,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import yaml
 
 pytest.importorskip("rclpy")
 
 from bags import compressed
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from hri_msgs.msg import IdsList
+from rcl_interfaces.srv import GetParameters
 from rclpy.validate_topic_name import validate_topic_name
 from scenes import ROOT, scene
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -150,3 +152,13 @@ def test_a_rectified_topic_uses_p_and_a_calibration_that_cannot_fit_gives_no_pos
     film(400, 240, lambda face: face.centre.z > 1.1)
     film(240, 400, lambda face: not face.has_pose)
     assert "camera_info is refused" in ros.log
+
+
+def test_a_launch_argument_beats_the_config_file_only_when_it_is_given(ros, tmp_path):
+    values = {"model": "cat9", "lap_timeout": 7.0, "use_sim_time": True}
+    (config := tmp_path / "robot.yaml").write_text(yaml.dump({"/**": {"ros__parameters": values}}))
+    ros.launch(composed="true", config=config, lap_timeout=3.0, use_sim_time="false")
+    model, timeout, simulated = ros.call(
+        GetParameters, "box_tracker/get_parameters", names=list(values)
+    ).values
+    assert (model.string_value, timeout.double_value, simulated.bool_value) == ("cat9", 3, False)

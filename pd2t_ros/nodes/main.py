@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -13,6 +14,7 @@ from pd2t_ros.nodes.transport import offer_profile
 from pd2t_ros.process import use_one_thread
 
 STAGES = ("box_tracker", "pictorial_detector", "localiser", "evaluator", "refiner")
+_CRASHED = 70  # and not 1, which tells the launch that a respawn is of no use
 
 
 class _Stopped(BaseException):
@@ -50,6 +52,9 @@ def run(*names: str) -> int:
         pass
     except InputError as error:
         return _fail(str(error))
+    except Exception:
+        traceback.print_exc()
+        return _CRASHED
     finally:
         for node in executor.get_nodes():
             if getattr(node, "active", False):

@@ -7,11 +7,13 @@ from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from pd2t_ros.documents import check_names
 from pd2t_ros.nodes.settings import NodeSettings, ReplaySettings
 from pd2t_ros.settings import Settings, described, settings_of
 
+_LAUNCH, _NOT_GIVEN = "launch.", "from_config"  # see launch/pd2t.launch.yaml
 _NEAR = 0.8  # the likeness of a misspelt name to ours
 _KNOWN = [each.name for kind in (Settings, NodeSettings, ReplaySettings) for each in fields(kind)]
 
@@ -20,6 +22,11 @@ def declare(node: Node, kind: Any, names: Collection[str]) -> Any:
     """Declare the `names` among the fields of `kind`; return all the settings given."""
     # rclpy ignores a parameter that nobody declares, and so would hide a misspelt one.
     given = {name: each.value for name, each in node._parameter_overrides.items()}
+    for name in [name for name in given if name.startswith(_LAUNCH)]:
+        if (value := given.pop(name)) != _NOT_GIVEN:
+            given[name.removeprefix(_LAUNCH)] = value
+    if isinstance(simulated := given.get("use_sim_time"), bool):
+        node.set_parameters([Parameter("use_sim_time", value=simulated)])
     # Other names may be meant for other nodes, as under /** in a robot's own file.
     check_names(
         [name for name in given if get_close_matches(name.lower(), _KNOWN, 1, _NEAR)], _KNOWN
