@@ -22,7 +22,7 @@ class Tuning:
     period: float = 0.23
     small_period: float = 0.5
     sideways_period: float = 1.5
-    busy: float = 4.0  # times slower while someone is tracked
+    busy: float = 2.5  # times slower while someone is tracked
     most_a_lap: int = 150_000  # tile pixels, so that a slow camera cannot stall a lap
     small: float = 0.1  # of the frame's shorter side
     near: float = 0.21  # likewise; only faces this large are searched for in other rotations
