@@ -24,9 +24,9 @@ from pd2t_ros.stages.method import method_of
 class Tuning:
     """Chosen on the referee's `wild` and `visitors` clips."""
 
-    sure: float = 0.5  # the log odds at which a track's first sample gives it a known id
-    merge: float = 0.0  # and at which two galleries are one person's
+    sure: float = 0.0  # the log odds at which two sets of samples are one person's
     nearly: float = -5.0  # and at which the next frame is worth a sample
+    unholding: float = -2.0  # and at which a new face ends a hold on that person
     retrial: float = 1.5  # more for one later sample, since a stranger gets many such tries
     enough_evidence: float = 1.5  # seconds of a clear face, after which a new id is settled
     longest_unsettled: float = 10.0  # seconds, however poor the face
@@ -78,7 +78,7 @@ class Identifier:
         match = self.people.match(self._matcher.template(entries), nameless, None)
         if namesakes := self.people.named(name):
             person = namesakes[0]
-        elif match and match.log_odds > _TUNING.merge:
+        elif match and match.log_odds > _TUNING.sure:
             person = match.person
             self.people.settle(person)
         else:
@@ -137,6 +137,7 @@ class Identifier:
             match = self.people.match(template, absent, self._place(birth.fit))
             if match and match.log_odds > _TUNING.nearly:
                 matches[birth.track] = match
+            if match and match.log_odds > _TUNING.unholding:
                 # If they are held elsewhere, the hold is likelier to be wrong than a second face.
                 self._end_hold(match.person, lap)
         matched = [birth for birth in births if birth.track in matches]
@@ -183,7 +184,7 @@ class Identifier:
         person, history.nearly_known = history.person, False
         if candidates := [each for each in self.people.by_id.values() if may_merge(person, each)]:
             match = self._match_again(history, candidates)
-            if match and match.log_odds > _TUNING.merge:
+            if match and match.log_odds > _TUNING.sure:
                 self._end_histories(match.person)
                 event = self.people.merge(person, match.person)
                 history.person = self.people.get(event.id)
