@@ -1,5 +1,6 @@
 """Writes files so that a failure leaves what was there before."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Sequence
@@ -25,6 +26,19 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def write_noted(path: Path, content: bytes, digests: dict[Path, str]) -> None:
+    path.write_bytes(content)
+    digests[path] = hashlib.sha256(content).hexdigest()
 
 
 def check_apart(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:

@@ -8,13 +8,15 @@ import numpy as np
 from pd2t_ros.camera import Camera
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Event, Face
-from pd2t_ros.formats.people import load_person, save_person
+from pd2t_ros.formats.people import load_person
+from pd2t_ros.formats.saved_people import SavedPeople
 from pd2t_ros.maths.boxes import Box, box_of
 from pd2t_ros.models.folder import Model
 from pd2t_ros.settings import Settings, settings_of
 from pd2t_ros.sources.pixels import as_frame
 from pd2t_ros.stages.box_tracker import queue_start
 from pd2t_ros.stages.chain import Chain, LastStages
+from pd2t_ros.stages.identifier.people import Person
 
 
 class Tracker:
@@ -37,6 +39,7 @@ class Tracker:
         self._last = LastStages(self._model, self._settings)
         self._chain = Chain(self._model, self._settings, self._last)
         self._identifier = self._last.identifier
+        self._saved = SavedPeople(self._identifier)
         self._starts: list[Box] = []
 
     def update(
@@ -61,16 +64,37 @@ class Tracker:
         self._settings = self._settings.changed(changes)
         self._chain.configure(self._settings)
 
-    def save(self, id: int, path: str | Path, name: str = "") -> None:
-        """Write what is known of a person. The name defaults to the file's."""
-        name = name or Path(path).stem
-        save_person(Path(path), name, self._identifier.people.get(id).gallery.samples)
-        self._identifier.name(id, name)
+    def save(self, id: int, path: str | Path, name: str = "", *, overwrite: bool = False) -> None:
+        """Write what is known of a person. The name defaults to the file's.
+
+        A file that holds anyone or anything else is replaced only with `overwrite`.
+        """
+        path, person = Path(path), self._identifier.people.get(id)
+        name = name or path.stem
+        if not (overwrite or self._may_replace(path, person, name)):
+            raise InputError(
+                f"{path} exists, and is not known to hold this person; choose another path, load "
+                "it first, or pass overwrite=True"
+            )
+        self._saved.save(person, path, name)
 
     def load(self, path: str | Path) -> int:
         """Know a saved person from now on; return their id."""
-        return self._identifier.load(*load_person(Path(path), self._model.markup.points))
+        return self._saved.load(Path(path), self._model.markup.points)
 
     def forget(self, id: int) -> None:
         """Erase a person from memory. If still in view, they become a newcomer."""
         self._last.forget(id)
+
+    def _may_replace(self, path: Path, person: Person, name: str) -> bool:
+        if not path.exists() or not path.stat().st_size or self._saved.holds(path, person):
+            return True
+        try:
+            saved_name, samples = load_person(path, self._model.markup.points)
+        except InputError:
+            return False
+        if saved_name != name or not person.gallery.samples:
+            return False
+        # An identifier of its own, so that ours learns nothing from a stranger's file.
+        judge = LastStages(self._model, self._settings).identifier
+        return judge.load("", person.gallery.samples) == judge.load(name, samples)

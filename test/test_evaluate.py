@@ -85,3 +85,19 @@ def test_the_report_stands_alone_and_keeps_names_as_text(pd2t, labels):
     page = Path("a.html").read_text()
     assert status == 0 and "[b]" in text and "<script" not in page and "&lt;script&gt;" in page
     assert set(re.findall(r'src="([^;]*)', page)) == {"data:image/png", "data:image/jpeg"}
+
+
+def test_an_unfinished_run_passes_no_bar(pd2t):
+    write_clip("a", [(0, 0.0)])
+    Path("results/a.csv.run.json").write_text('{"finished": false}')
+    status, text = pd2t("evaluate", "results", "--min-tracked", 50)
+    assert status == 1 and "the run of a did not finish" in text
+    assert pd2t("evaluate", "results", "--min-tracked", 50, "--partial")[0] == 0
+
+
+def test_a_result_that_lacks_a_category_passes_no_bar(pd2t):
+    write_clip("114", [(0, 0.0)])
+    write_clip("410", [(0, 0.0)])
+    Path("results/410.csv").unlink()
+    status, text = pd2t("evaluate", "results", "--labels", "labels", "--min-auc", 0.5)
+    assert status == 1 and "no result for category 3" in text

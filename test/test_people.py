@@ -7,6 +7,10 @@ from scenes import carphone, emerging, outside
 from watcher import MAN, WOMAN, Watcher
 
 from pd2t_ros import InputError, Tracker, track_recording
+from pd2t_ros.formats.saved_people import SavedPeople
+from pd2t_ros.models.folder import Model
+from pd2t_ros.settings import Settings
+from pd2t_ros.stages.chain import LastStages
 
 
 def test_a_saved_person_is_known_after_a_restart_until_forgotten(tmp_path):
@@ -95,3 +99,27 @@ def test_a_person_of_format_1_opens_whole_and_is_known(tmp_path):
     old, new = np.load(path), np.load(tmp_path / "again.person")
     assert new["format"] == 2 and (new["portraits"][:, 16:-16, 16:-16] == old["portraits"]).all()
     assert np.allclose(new["points"] - 16, old["points"])
+
+
+def test_saving_replaces_only_the_same_persons_file(grace, tmp_path):
+    path, watcher = tmp_path / grace.name, Watcher()
+    path.write_bytes(grace.read_bytes())
+    (woman,), (man,) = watcher.see(20, WOMAN, MAN)
+    with pytest.raises(InputError, match="overwrite=True"):
+        watcher.tracker.save(man, path)
+    assert path.read_bytes() == grace.read_bytes()
+    watcher.tracker.save(woman, path)
+    hers = path.read_bytes()
+    watcher.tracker.save(man, path, overwrite=True)
+    assert grace.read_bytes() != hers != path.read_bytes()
+
+
+def test_erasing_finds_every_file_of_a_person_after_a_restart(tmp_path):
+    watcher = Watcher()
+    (woman,), (man,) = watcher.see(10, WOMAN, MAN)
+    for id, name in ((woman, "Ann"), (woman, "Anne"), (man, "Bob")):
+        watcher.tracker.save(id, tmp_path / f"{name}.person")
+    saved = SavedPeople(LastStages(Model("face68"), Settings()).identifier)
+    id = saved.load(tmp_path / "Anne.person", 68)
+    assert [each.id for each in saved.erase([], tmp_path, tmp_path / "Ann.person")] == [id]
+    assert [each.name for each in tmp_path.iterdir()] == ["Bob.person"]

@@ -215,7 +215,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(pd2t, arguments, cause):
         "old.csv": "kept",
     }.items():
         Path(name).write_text(text)
-    status, text = pd2t("track", *arguments.split(), "--csv", "old.csv")
+    status, text = pd2t("track", *arguments.split(), "--csv", "old.csv", "--overwrite")
     assert status and cause in text and text.count("\n") == 1
     assert (
         Path("old.csv").read_text() == "kept" and Path("a.mp4").read_bytes() == VIDEO.read_bytes()

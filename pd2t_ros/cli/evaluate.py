@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from pd2t_ros.cli.options import FirstFrame, Overwrite
 from pd2t_ros.errors import InputError
 
 
@@ -35,6 +36,11 @@ def evaluate(
     min_tracked: Annotated[
         float | None, Option(min=0, max=100, help="Fail if fewer % of frames have a face.")
     ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Let an unfinished or incomplete result pass a bar.")
+    ] = False,
+    first_frame: FirstFrame = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score results against labels, or describe them without."""
     if labels is None and (min_auc, max_fail, topic) != (None, None, None):
@@ -44,11 +50,14 @@ def evaluate(
 
     from pd2t_ros.evaluation.results import figures
     from pd2t_ros.files import check_apart
+    from pd2t_ros.jobs.output import Output
     from pd2t_ros.jobs.scoring import Scoring, write_scores
 
     check_apart([*results, *filter(None, (labels, recording))], list(filter(None, (json, report))))
+    for path in filter(None, (json, report)):
+        Output(path, overwrite).check()
     scored, console = (
-        Scoring(labels, topic, recording, any_face).score(results),
+        Scoring(labels, topic, recording, any_face, first_frame).score(results),
         Console(markup=False, emoji=False, highlight=False),
     )
     for result in scored:
@@ -59,8 +68,17 @@ def evaluate(
         for row in result.rows():
             table.add_row(*row)
         console.print(table)
-    write_scores(scored, json, report)
+        for gap in result.gaps:
+            print(f"Incomplete: {gap}")
+    write_scores(scored, json, report, overwrite)
     for result in scored:
+        gaps = result.gaps
+        if min_tracked is not None:  # the other bars count a missing clip as failed
+            gaps += [f"there is no result for {clip.name}" for clip in result.clips if clip.missing]
+        if gaps and not partial and (min_auc, max_fail, min_tracked) != (None, None, None):
+            raise InputError(
+                f"{result.name} passes no bar: {gaps[0]}; to judge what there is, add --partial"
+            )
         overall = figures(result.clips)
         for name, bar, sign in (
             ("auc", min_auc, 1),

@@ -1,7 +1,6 @@
 """Puts the commands together, and turns failures into one line."""
 
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -14,7 +13,9 @@ from pd2t_ros.cli.run import demo, run
 from pd2t_ros.cli.track import track
 from pd2t_ros.cli.train import train
 from pd2t_ros.errors import InputError
+from pd2t_ros.jobs.urls import without_secrets
 from pd2t_ros.process import use_one_thread
+from pd2t_ros.signals import interrupt_on_signals
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (track, evaluate, run, demo, train, convert):
@@ -36,7 +37,7 @@ def _top(
 
 def main() -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported as ours
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that outputs are closed
+    interrupt_on_signals()
     try:
         return int(app(prog_name="pd2t", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
@@ -47,5 +48,7 @@ def main() -> int:
         if not hasattr(error, "format_message"):  # Typer's usage errors have no public base class
             raise
         reason, status = error.format_message(), 2
+    for url in (argument for argument in sys.argv[1:] if "://" in argument):
+        reason = reason.replace(url, without_secrets(url))
     print(f"pd2t: {' '.join(reason.split())}", file=sys.stderr)
     return status

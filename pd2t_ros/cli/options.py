@@ -24,6 +24,18 @@ Assignments = Annotated[
 ]
 
 
+Overwrite = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite", help="Also replace files that pd2t did not write, or that changed."
+    ),
+]
+FirstFrame = Annotated[
+    int | None,
+    typer.Option(min=0, max=1, help="The number in the first frame's name, in the labels: 0 or 1."),
+]
+
+
 def given_settings(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
     import yaml
 

@@ -2,12 +2,13 @@
 
 import math
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from pd2t_ros.cli.options import Assignments, given_settings, setting_option
+from pd2t_ros.cli.options import Assignments, FirstFrame, Overwrite, given_settings, setting_option
 from pd2t_ros.errors import InputError
 from pd2t_ros.settings import Settings, settings_of
 
@@ -19,7 +20,7 @@ _REDRAW = 32  # frames between updates of the progress bar
 
 def track(
     input: Annotated[
-        Path, Argument(help="A video, picture, folder of frames, bag, or camera number.")
+        str, Argument(help="A video, picture, folder of frames, bag, camera number or stream URL.")
     ],
     csv: Annotated[Path | None, Option(help="Write a row for each face and frame.")] = None,
     video: Annotated[Path | None, Option(help="Write an overlay video.")] = None,
@@ -35,6 +36,7 @@ def track(
         Path | None, Option(help="Put the ten least trusted frames into this folder.")
     ] = None,
     show: Annotated[bool, Option("--show", help="Show the overlay in a window.")] = False,
+    overwrite: Overwrite = False,
     mode: Annotated[str | None, setting_option("mode")] = None,
     model: Annotated[str | None, setting_option("model")] = None,
     embedder: Annotated[str | None, setting_option("embedder")] = None,
@@ -46,6 +48,7 @@ def track(
     init: Annotated[
         Path | None, Option(help="Start from these landmarks or boxes alone: CSV, .pts or COCO.")
     ] = None,
+    first_frame: FirstFrame = None,
     calibration: Annotated[
         Path | None, Option(help="A ROS camera calibration file, for the pose.")
     ] = None,
@@ -70,23 +73,25 @@ def track(
     }
     settings = settings_of(Settings, given_settings(assignments, mode=mode, model=model, **options))
     from pd2t_ros.jobs.job import Job, Outputs
+    from pd2t_ros.jobs.urls import as_input
     from pd2t_ros.sources.frames import Part
 
-    outputs = Outputs(csv, pts, coco, video, bag, to_label, ros4hri, show)
+    outputs = Outputs(csv, pts, coco, video, bag, to_label, ros4hri, show, overwrite)
     job = Job(
-        input,
+        as_input(input),
         settings,
         outputs,
         Part(start, math.inf if end is None else end, topic, fps),
         init,
         calibration,
+        first_frame,
     )
     if ros4hri and not (bag or (out and "bag" in formats)):
         raise InputError("--ros4hri adds topics to a bag, so it needs --bag")
     if out and (outputs.paths or show):
         raise InputError("with --out, choose the outputs by --formats")
     if out:
-        _track_many(job, out, formats.split(","), jobs, scheduler)
+        _track_many(job, out, formats.replace(" ", "").split(","), jobs, scheduler)
     elif scheduler or jobs > 1 or formats != "csv":
         raise InputError(
             "--jobs, --scheduler and --formats are for many recordings, and need --out"
@@ -131,17 +136,25 @@ def _track_many(
 ) -> None:
     from pd2t_ros.jobs.batch import plan_jobs, run_locally, run_on_cluster
 
-    planned = plan_jobs(template, out, formats)
-    jobs, failures = [job for job in planned if not job.is_finished()], 0
+    planned, found = plan_jobs(template, out, formats)
+    for what, reason in found.skipped:
+        print(f"skipped {what}: {reason}", file=sys.stderr)
+    for trouble in found.failures:
+        print(f"failed: {trouble}", file=sys.stderr)
+    jobs, tracked = [job for job in planned if not job.is_finished()], 0
     outcomes = run_on_cluster(jobs, scheduler) if scheduler else run_locally(jobs, workers)
-    for count, (job, trouble) in enumerate(outcomes, 1):
-        failures += bool(trouble)
-        print(
-            f"[{count}/{len(jobs)}] " + (f"failed: {trouble}" if trouble else str(job.input)),
-            file=sys.stderr,
-        )
-    skipped = len(planned) - len(jobs)
-    summary = f"{len(jobs) - failures} tracked, {skipped} finished before, {failures} failed"
+    with closing(outcomes):
+        for count, (job, trouble) in enumerate(outcomes, 1):
+            tracked += not trouble
+            text = trouble if job.name in trouble else f"{job.name}: {trouble}"
+            print(
+                f"[{count}/{len(jobs)}] " + (f"failed: {text}" if trouble else job.name),
+                file=sys.stderr,
+            )
+    failures = len(jobs) - tracked + len(found.failures)
+    summary = f"{tracked} tracked, {len(planned) - len(jobs)} finished before, {failures} failed"
+    if found.skipped:
+        summary += f", {found.skipped_count} skipped"
     if failures:
         raise InputError(summary)
     print(summary, file=sys.stderr)

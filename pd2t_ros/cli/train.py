@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from pd2t_ros.cli.options import Overwrite
 from pd2t_ros.errors import InputError
 
 
@@ -40,6 +41,7 @@ def train(
         Path | None,
         Option(help="For checkpoints, from which a second run goes on. [default: OUT.work]"),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make a model folder from labelled pictures."""
     from pd2t_ros.documents import read_document
@@ -57,5 +59,6 @@ def train(
     else:
         recipe, root = read_document(Recipe, source), data or source.parent
     work = work or Path(f"{out.absolute()}.work")
-    train_folder(recipe, root, out, work, not classic, base, shlex.join(["pd2t", *sys.argv[1:]]))
+    command = shlex.join(["pd2t", *sys.argv[1:]])
+    train_folder(recipe, root, out, work, not classic, base, command, overwrite)
     print(f"The model is {out}; its figures are in {out / 'README.md'}")

@@ -38,6 +38,7 @@ class Clip:
     )
     worst: list[Moment] = field(default_factory=list)
     missing: bool = False  # labelled, with no result
+    unfinished: bool = False  # by the result's own record
     recording: Path | None = None
     part: Part = field(default_factory=Part)
 
@@ -63,7 +64,7 @@ def score_clip(name: str, claims: Annotations, labels: Annotations | None, any_f
                 f"{claims.path} has {claims.count} points a face, and {labels.path} has "
                 f"{labels.count}"
             )
-        _compare(clip, claims, labels, any_face)
+        _compare(clip, claims, labels, any_face or labels.linked or claims.linked)
     return clip
 
 
@@ -117,7 +118,10 @@ def _compare(clip: Clip, claims: Annotations, labels: Annotations, any_face: boo
             for annotation in claims.at(frame)
             if not np.isnan(annotation.points[known]).any()
         ]
-        if not any_face:
+        if any_face:
+            others = [each.points for each in labels.at(label.frame) if each.id != label.id]
+            annotations = [each for each in annotations if _is_nearest(each.points, truth, others)]
+        else:
             own = subjects.get(label.id)
             annotations = [
                 annotation
@@ -145,6 +149,11 @@ def _compare(clip: Clip, claims: Annotations, labels: Annotations, any_face: boo
             if last == frame - 1:
                 clip.note(jitter=mean_length(offset - before))
             offsets[label.id] = frame, offset
+
+
+def _is_nearest(claim: np.ndarray, truth: np.ndarray, others: list[np.ndarray]) -> bool:
+    """One claim does not count for two labelled faces."""
+    return not any(mean_length(claim - other) < mean_length(claim - truth) for other in others)
 
 
 def _frames_by_stamp(claims: Annotations, labels: Annotations) -> dict[int, int]:

@@ -32,6 +32,7 @@ def as_html(results: Sequence[Result]) -> bytes:
     for result in results:
         parts += [
             f"<h2>{escape(result.name)}</h2>",
+            *(f"<p><b>Incomplete: {escape(gap)}.</b></p>" for gap in result.gaps),
             _table(result),
             *_worst(result),
             *_timelines(result),

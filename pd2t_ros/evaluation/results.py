@@ -38,6 +38,13 @@ UNLABELLED = {
 class Result:
     name: str
     clips: list[Clip]
+    absent: tuple[str, ...] = ()  # labelled categories with no result at all
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why the figures are not those of the whole."""
+        cut = [f"the run of {clip.name} did not finish" for clip in self.clips if clip.unfinished]
+        return cut + [f"there is no result for {name}" for name in self.absent]
 
     @property
     def categories(self) -> dict[str, list[Clip]]:
@@ -110,6 +117,7 @@ def as_json(results: Sequence[Result]) -> bytes:
     content = {
         result.name: {
             "all": group(result.clips),
+            "gaps": result.gaps,
             "categories": {name: group(clips) for name, clips in result.categories.items()},
             "clips": {clip.name: figures([clip]) for clip in result.clips},
         }

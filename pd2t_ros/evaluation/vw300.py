@@ -22,6 +22,12 @@ def category_of(clip: str) -> str:
     return next(named, path.parent.as_posix() if path.parent.name else "")
 
 
+def absent_categories(labelled: set[str], scored: set[str]) -> tuple[str, ...]:
+    """300-VW's training clips have no category, and its test is whole without them."""
+    absent = labelled - scored - ({""} if scored >= _CATEGORIES.keys() else set())
+    return tuple(name or "the clips in no category" for name in sorted(absent))
+
+
 def eye_errors(distances: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     """Mean distance of all points, and of the 49 inner ones, over that of the outer eye corners."""
     span = np.linalg.norm(truth[_EYE_CORNERS[0]] - truth[_EYE_CORNERS[1]])

@@ -3,13 +3,16 @@
 import math
 import re
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from pd2t_ros.errors import InputError
+from pd2t_ros.formats.subjects import Places
+
+_NO_ID = -1
 
 
 class Annotation(NamedTuple):
@@ -27,6 +30,9 @@ class Annotations:
         self.frames = 0  # the highest frame mentioned, with or without an annotation
         self.first = 0  # and the lowest
         self.stamps: dict[int, int] = {}  # frame -> nanoseconds, for annotations from a bag
+        self.files: dict[int, str] = {}  # frame -> its picture's name, where the file gives both
+        self.linked = False  # whether some ids come from the faces' places, and not from the file
+        self.unclear_frame = 0  # the first in which those places leave a doubt
         self._rows, self._confidences, self._points = array("q"), array("d"), array("f")
         self._times = array("d")
         self._ids: dict[str, int] = {}
@@ -48,6 +54,7 @@ class Annotations:
         self.frames, self.first = max(self.frames, frame), min(self.first or frame, frame)
 
     def add(self, frame: int, id: str, points: np.ndarray, confidence: float = math.nan) -> None:
+        """An empty `id` is settled by `settle_ids`."""
         self.note_frame(frame)
         self.count = self.count or len(points)
         if len(points) != self.count:
@@ -60,14 +67,54 @@ class Annotations:
         if np.abs(points[~absent]).max() > 1e6:
             raise InputError(f"{self.path}: frame {frame} has a point far outside any image")
         whole = re.fullmatch(r"([0-9]{1,9})([.,]0*)?", id)
-        self._rows.extend(
-            (frame, int(whole[1]) if whole else self._ids.setdefault(id, 10**9 + len(self._ids)))
-        )
+        number = int(whole[1]) if whole else _NO_ID
+        if id and not whole:
+            number = self._ids.setdefault(id, 10**9 + len(self._ids))
+        self._rows.extend((frame, number))
         self._confidences.append(confidence)
         self._points.frombytes(
             np.where(absent[:, None], np.nan, points).astype(np.float32).tobytes()
         )
         self._index = None
+
+    def drop_row_numbers(self) -> None:
+        """Ids that never repeat number the rows, not the subjects."""
+        if len(self.ids) == len(self):
+            self._rows[1::2] = array("q", [_NO_ID]) * len(self)
+
+    def settle_ids(self) -> None:
+        """Give every face an id that no other in its frame has."""
+        rows = np.array(self._rows).reshape(-1, 2)
+        pairs, counts = np.unique(rows, axis=0, return_counts=True)
+        for frame, id in pairs[counts > 1].tolist():
+            if id != _NO_ID:
+                raise InputError(
+                    f"{self.path}: two faces in frame {frame} have the same id; give each subject "
+                    "its own face_id or track_id"
+                )
+        if self.ids == [_NO_ID] and counts.max() == 1:
+            self._rows[1::2] = array("q", [0]) * len(self)
+        elif _NO_ID in self.ids:
+            self._link()
+
+    def _link(self) -> None:
+        """A face that is clearly no earlier one gets a new id, so that none is lost."""
+        self.linked, places, unused = True, Places(), self.ids[-1] + 1
+        frames, order = self._sorted()
+        for rows in np.split(order, np.flatnonzero(np.diff(frames)) + 1):
+            faces = {row: self._annotation(row) for row in rows.tolist()}
+            ids = {row: face.id for row, face in faces.items() if face.id != _NO_ID}
+            if unnamed := [row for row in faces if row not in ids]:
+                matches = places.match([faces[row].points for row in unnamed], set(ids.values()))
+                absent = places.centres.keys() - {*ids.values(), *matches}
+                for row, match in zip(unnamed, matches, strict=True):
+                    if match is None and absent:
+                        self.unclear_frame = self.unclear_frame or faces[row].frame
+                    ids[row] = unused if match is None else match
+                    unused += match is None
+            for row, id in ids.items():
+                self._rows[2 * row + 1] = id
+                places.note(id, faces[row].points)
 
     @property
     def ids(self) -> list[int]:
@@ -97,15 +144,3 @@ class Annotations:
         return Annotation(
             self._rows[2 * row], self._rows[2 * row + 1], points, self._confidences[row]
         )
-
-
-def frame_of(file: str, pictures: Mapping[str, int], where: Path) -> int:
-    """The frame that a label's file name means: a picture of that name, or else its number."""
-    stem = Path(file.replace("\\", "/")).stem.casefold()
-    if stem in pictures:
-        return pictures[stem]
-    if not (number := re.search(r"([0-9]+)[^0-9]*$", stem)):
-        raise InputError(
-            f"{where}: {file} names no picture of the input, and holds no frame number"
-        )
-    return int(number[1]) + bool(re.fullmatch(r"frame_[0-9]{6}", stem))  # CVAT counts from 0

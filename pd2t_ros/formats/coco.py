@@ -10,33 +10,27 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
 from pd2t_ros.files import write_atomically
-from pd2t_ros.formats.annotations import Annotations, frame_of
+from pd2t_ros.formats.annotations import Annotations
+from pd2t_ros.formats.frame_names import FrameNames, cvat_name, number_in
+from pd2t_ros.formats.subjects import ID_NAMES, id_key
 from pd2t_ros.formats.text import read_text
 from pd2t_ros.sources.frames import Frame
 
 _ABSENT, _HIDDEN, _VISIBLE = 0, 1, 2
 
 
-def read_coco(path: Path, pictures: Mapping[str, int]) -> Annotations:
+def read_coco(path: Path, names: FrameNames) -> Annotations:
     annotations, text = Annotations(path), read_text(path)
     try:
         content = json.loads(text)
         images = {image["id"]: image for image in content["images"]}
-        for note in content["annotations"]:
-            if not note.get("keypoints"):
-                continue
-            image, rows = (
-                images[note["image_id"]],
-                np.array(note["keypoints"], float).reshape(-1, 3),
-            )
-            frame = (
-                int(image["frame"])
-                if "frame" in image and not pictures
-                else frame_of(image["file_name"], pictures, path)
-            )
-            id = note.get("track_id", note.get("attributes", {}).get("track_id"))
+        notes = [note for note in content["annotations"] if _is_label(note)]
+        frames = _frames(images, {note["image_id"] for note in notes}, names, annotations)
+        for note in notes:
+            rows = np.array(note["keypoints"], float).reshape(-1, 3)
             points = np.where(rows[:, 2:] == _ABSENT, np.nan, rows[:, :2] - 0.5)
-            annotations.add(frame, str(id or 0), points, float(note.get("score", "nan")))
+            score = float(note.get("score", "nan"))
+            annotations.add(frames[note["image_id"]], _subject(note), points, score)
     except InputError:
         raise
     except KeyError as error:
@@ -44,6 +38,52 @@ def read_coco(path: Path, pictures: Mapping[str, int]) -> Annotations:
     except (AttributeError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not COCO keypoints JSON: {error}") from error
     return annotations
+
+
+def _is_label(note: Mapping[str, Any]) -> bool:
+    """CVAT also exports the frames that it interpolated, and those that a track has left."""
+    flags = {name: str(value).lower() for name, value in (note.get("attributes") or {}).items()}
+    made_up = flags.get("keyframe") in ("false", "0") or flags.get("outside") in ("true", "1")
+    return bool(note.get("keypoints")) and not made_up
+
+
+def _subject(note: Mapping[str, Any]) -> str:
+    fields = {**(note.get("attributes") or {}), **note}
+    values = {id_key(name): value for name, value in fields.items() if value not in (None, "", -1)}
+    return next((str(values[name]) for name in ("trackid", *ID_NAMES) if name in values), "")
+
+
+def _frames(
+    images: Mapping[Any, Any], labelled: set[Any], names: FrameNames, annotations: Annotations
+) -> dict[Any, int]:
+    """The frame of each labelled image, by its id."""
+    if all("frame" in images[id] for id in labelled):
+        frames = {id: int(images[id]["frame"]) for id in labelled}
+        real = {
+            frame: name
+            for id, frame in frames.items()
+            if (name := images[id].get("file_name")) not in (None, cvat_name(frame))
+            and name != f"{frame:06}.png"
+        }
+        # A video's frames have made-up names, which real pictures may bear for other frames.
+        if not names.pictures or (
+            not real and len(images) <= len(names.pictures) and _whole(images)
+        ):
+            annotations.files = real
+            return frames
+    files = {id: image["file_name"] for id, image in images.items()}
+    cvat = all(
+        name.startswith("frame_") and isinstance(id, int) and number_in(name) == id - 1
+        for id, name in files.items()
+    )
+    wanted = dict.fromkeys(name for id, name in files.items() if id in labelled)
+    others = [name for name in files.values() if name not in wanted]
+    by_name = names.frames(wanted, annotations.path, others, cvat)
+    return {id: by_name[files[id]] for id in labelled}
+
+
+def _whole(images: Mapping[Any, Any]) -> bool:
+    return {image.get("frame") for image in images.values()} == set(range(1, len(images) + 1))
 
 
 class CocoWriter:
@@ -54,7 +94,7 @@ class CocoWriter:
 
     def write(self, frame: Frame, faces: Sequence[Face]) -> None:
         image: dict[str, Any] = {"id": frame.number, "frame": frame.number}
-        image["file_name"] = frame.file or f"{frame.number:06}.png"
+        image["file_name"] = frame.file or cvat_name(frame.number)
         if frame.image.size:
             image["height"], image["width"] = frame.image.shape[:2]
         self._images.append(json.dumps(image))

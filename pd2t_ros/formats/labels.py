@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from pd2t_ros.errors import InputError
-from pd2t_ros.formats.annotations import Annotations, frame_of
+from pd2t_ros.formats.annotations import Annotations
 from pd2t_ros.formats.coco import read_coco
+from pd2t_ros.formats.frame_names import FrameNames
 from pd2t_ros.formats.pts import read_pts, read_pts_folder
 from pd2t_ros.formats.table import read_table
 from pd2t_ros.sources.frames import nanoseconds_of
@@ -15,23 +16,33 @@ from pd2t_ros.sources.recordings import is_bag
 
 
 def read_annotations(
-    path: Path, pictures: Sequence[Path] = (), topic: str | None = None
+    path: Path,
+    pictures: Sequence[Path] = (),
+    topic: str | None = None,
+    first_frame: int | None = None,
 ) -> Annotations:
-    """`pictures` are the frames, if they are files, so that labels can go by their names."""
+    """`pictures` are the frames, if they are files, so that labels can go by their names.
+
+    `first_frame` is the number in the first frame's name, for labels that go by numbers.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    numbers = {picture.stem.casefold(): number for number, picture in enumerate(pictures, 1)}
+    annotations = _read(path, FrameNames(pictures, first_frame), topic)
+    annotations.settle_ids()
+    return annotations
+
+
+def _read(path: Path, names: FrameNames, topic: str | None) -> Annotations:
     if is_bag(path):
         return _read_bag(path, topic)
     if path.is_dir():
-        return read_pts_folder(path, numbers)
+        return read_pts_folder(path, names)
     if path.suffix.lower() == ".pts":
         annotations = Annotations(path)
-        annotations.add(
-            1 if len(pictures) == 1 else frame_of(path.name, numbers, path), "0", read_pts(path)
-        )
+        frame = 1 if len(names.pictures) == 1 else names.frames([path.name], path)[path.name]
+        annotations.add(frame, "", read_pts(path))
         return annotations
-    return read_coco(path, numbers) if path.suffix.lower() == ".json" else read_table(path)
+    return read_coco(path, names) if path.suffix.lower() == ".json" else read_table(path, names)
 
 
 def _read_bag(path: Path, topic: str | None) -> Annotations:

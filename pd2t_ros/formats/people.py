@@ -1,6 +1,7 @@
 """Saved people: the samples of a gallery, from which any release can rebuild its models."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ _MOST_SAMPLES = 1000
 _SIDES = {1: PORTRAIT_PIXELS, 2: SAMPLE_PIXELS}  # of the portraits, in each format
 
 
-def save_person(path: Path, name: str, samples: Sequence[Sample]) -> None:
+def save_person(path: Path, name: str, samples: Sequence[Sample], keys: Collection[str]) -> None:
     if not samples:
         raise InputError("nothing has been learned of this person yet, so there is nothing to save")
     arrays = {
@@ -25,7 +26,20 @@ def save_person(path: Path, name: str, samples: Sequence[Sample]) -> None:
         "visibility": np.array([each.visibility for each in samples], np.float32),
         "quality": np.array([each.quality for each in samples], np.float32),
     }
-    save_arrays(path, {"format": FORMAT, "name": name, **arrays}, private=True)
+    save_arrays(
+        path, {"format": FORMAT, "name": name, "keys": sorted(keys), **arrays}, private=True
+    )
+
+
+def read_keys(path: Path) -> set[str]:
+    """What the files of one person share. Empty if this is no saved person."""
+    try:
+        arrays = Arrays(path)
+        if "keys" in arrays:
+            return set(map(str, arrays["keys"].ravel()))
+        return {hashlib.sha256(each.tobytes()).hexdigest() for each in arrays["portraits"]}
+    except (InputError, TypeError):
+        return set()
 
 
 def load_person(path: Path, points: int) -> tuple[str, list[Sample]]:

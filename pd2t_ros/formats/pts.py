@@ -1,14 +1,16 @@
 """The .pts files of 300-W and 300-VW, whose pixels count from 1."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.formats.annotations import Annotations, frame_of
+from pd2t_ros.files import write_noted
+from pd2t_ros.formats.annotations import Annotations
+from pd2t_ros.formats.frame_names import FrameNames
 from pd2t_ros.formats.text import parse_number, read_text
 from pd2t_ros.sources.frames import Frame, files_in
 
@@ -34,18 +36,23 @@ def read_pts(path: Path) -> np.ndarray:
 
 
 def write_pts(path: Path, points: np.ndarray) -> None:
+    path.write_bytes(_encoded(points))
+
+
+def _encoded(points: np.ndarray) -> bytes:
     rows = "".join(f"{x:.3f} {y:.3f}\n" for x, y in (points + 1).tolist())
-    path.write_text(f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n")
+    return f"version: 1\nn_points: {len(points)}\n{{\n{rows}}}\n".encode()
 
 
-def read_pts_folder(folder: Path, pictures: Mapping[str, int]) -> Annotations:
+def read_pts_folder(folder: Path, names: FrameNames) -> Annotations:
     """One subject's files, here or in annot/; or several subjects', in face_<id>/."""
     annotations = Annotations(folder)
-    places = [("0", folder / "annot" if (folder / "annot").is_dir() else folder)]
+    places = [("", folder / "annot" if (folder / "annot").is_dir() else folder)]
     places += [(path.name[5:], path) for path in sorted(folder.glob("face_*")) if path.is_dir()]
-    for id, place in places:
-        for path in files_in(place, ".pts"):
-            annotations.add(frame_of(path.name, pictures, folder), id, read_pts(path))
+    files = [(id, path) for id, place in places for path in files_in(place, ".pts")]
+    frames = names.frames(dict.fromkeys(path.name for _, path in files), folder)
+    for id, path in files:
+        annotations.add(frames[path.name], id, read_pts(path))
     if not annotations.frames:
         raise InputError(f"{folder} holds no .pts files")
     return annotations
@@ -54,14 +61,16 @@ def read_pts_folder(folder: Path, pictures: Mapping[str, int]) -> Annotations:
 class PtsWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.digests: dict[Path, str] = {}
         folder.mkdir(exist_ok=True)
 
     def write(self, frame: Frame, faces: Sequence[Face]) -> None:
         for face in faces:
             (place := self._folder / f"face_{face.id}").mkdir(exist_ok=True)
-            write_pts(
-                place / f"{Path(frame.file).stem or format(frame.number, '06')}.pts", face.points
-            )
+            path = place / f"{Path(frame.file).stem or format(frame.number, '06')}.pts"
+            if path in self.digests:  # a.png after a.jpg
+                path = place / f"{frame.file}.pts"
+            write_noted(path, _encoded(face.points), self.digests)
 
     def close(self) -> None:
         """Each file is whole as soon as it is written."""

@@ -12,6 +12,8 @@ import numpy as np
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
 from pd2t_ros.formats.annotations import Annotations
+from pd2t_ros.formats.frame_names import FrameNames
+from pd2t_ros.formats.subjects import ID_NAMES, id_key
 from pd2t_ros.formats.text import parse_number, read_lines
 from pd2t_ros.maths.pose import euler_xyz
 from pd2t_ros.sources.frames import Frame
@@ -67,7 +69,8 @@ def _text_cell(text: str) -> str:
     return '"{}"'.format(guard + " ".join(text.splitlines()).replace('"', '""')) if text else ""
 
 
-def read_table(path: Path) -> Annotations:
+def read_table(path: Path, frames: FrameNames | None = None) -> Annotations:
+    frames = frames or FrameNames()
     annotations, rows = Annotations(path), _rows(path)
     _, header = next(rows, (0, []))
     if header and all(re.fullmatch(r"[-+0-9.,e]+|nan", cell, re.IGNORECASE) for cell in header):
@@ -81,45 +84,76 @@ def read_table(path: Path) -> Annotations:
             annotations.add(frame, "0", _corners(np.array(numbers)) - 1)
         return annotations
     names = [cell.strip() for cell in header]
-    # OpenFace has x_0 in pixels and then X_0 in millimetres, so the first of a name counts.
-    columns = {name.casefold(): index for index, name in reversed(list(enumerate(names)))}
+    columns = _columns(names, path)
     wanted = _coordinate_columns(columns, path)
+    keys = {id_key(name): index for name, index in columns.items()}
+    id_name = next((name for name in (*ID_NAMES, "face", "id") if name in keys), "")
+    still = math.nan if "frame" in columns else _frame_of_still(path, frames)
+    matched, stray = False, ""
     for line, cells in rows:
         where = f"{path}, line {line}"
         if len(cells) <= max(wanted) and _number(cells, columns, "success", 1, where):
             raise InputError(f"{where} has {len(cells)} cells, and the header {len(names)}")
         if any(cell.strip() for cell in cells[len(names) :]):
             raise InputError(f"{where} has more cells than the header; are its decimals commas?")
-        frame_number = _number(cells, columns, "frame", math.nan, where)
+        frame_number = _number(cells, columns, "frame", still, where)
         if not frame_number.is_integer():
             raise InputError(f"{where}: frame must be a whole number")
-        annotations.note_frame(
-            frame := int(frame_number), _number(cells, columns, "timestamp", math.nan, where)
-        )
+        file = _cell(cells, columns.get("file")).removeprefix("'")
+        picture = frames.picture(file, path) if file else None
+        matched |= bool(picture)
+        stray = stray or ("" if picture else file)
+        frame = picture or int(frame_number)
+        annotations.note_frame(frame, _number(cells, columns, "timestamp", math.nan, where))
+        if file:
+            annotations.files[frame] = Path(file).name
         if _number(cells, columns, "success", 1, where):
             values = np.array([parse_number(cells[index], where) for index in wanted])
             points = values.reshape(2, -1).T if "x_0" in columns else _corners(values)
-            id = (
-                cells[columns["face_id"]].strip()
-                if columns.get("face_id", math.inf) < len(cells)
-                else ""
-            )
-            annotations.add(
-                frame, id or "0", points, _number(cells, columns, "confidence", math.nan, where)
-            )
+            id = _cell(cells, keys.get(id_name))
+            confidence = _number(cells, columns, "confidence", math.nan, where)
+            annotations.add(frame, "" if id == "-1" else id, points, confidence)
         if not math.isnan(seconds := _number(cells, columns, "stamp_sec", math.nan, where)):
             annotations.stamps[frame] = int(seconds) * 10**9 + int(
                 _number(cells, columns, "stamp_nanosec", 0, where)
             )
+    if matched and stray:
+        raise InputError(f"{path}: {stray} names no picture of the input, though other rows do")
+    if id_name == "id":
+        annotations.drop_row_numbers()
     return annotations
+
+
+def _columns(names: list[str], path: Path) -> dict[str, int]:
+    """Case counts only where OpenFace has x_0 in pixels, and then X_0 in millimetres."""
+    columns = {name.casefold(): index for index, name in reversed(list(enumerate(names)))}
+    if "x_0" in names:
+        return columns | {name: names.index(name) for name in names if name.islower()}
+    if names.count("X_0") == 1 and {"Z_0", "frame", "face"} & set(names):
+        raise InputError(
+            f"{path} has X_0, which is OpenFace's millimetres, and no x_0; run OpenFace with "
+            "-2Dfp or, if these are pixels, name them x_0.. and y_0.."
+        )
+    return columns
+
+
+def _frame_of_still(path: Path, frames: FrameNames) -> int:
+    """OpenFace names the CSV of a still after the picture."""
+    if len(frames.pictures) <= 1:
+        return 1
+    if frame := frames.picture(path.name, path):
+        return frame
+    raise InputError(f"{path} has no column frame, and is not named as a picture of the input")
+
+
+def _cell(cells: list[str], index: int | None) -> str:
+    return cells[index].strip() if index is not None and index < len(cells) else ""
 
 
 def _number(
     cells: list[str], columns: dict[str, int], name: str, default: float, where: str
 ) -> float:
-    cell = (
-        cells[columns[name]].strip().casefold() if columns.get(name, math.inf) < len(cells) else ""
-    )
+    cell = _cell(cells, columns.get(name)).casefold()
     return (
         float({"": default, "true": 1, "false": 0}[cell])
         if cell in ("", "true", "false")
@@ -133,7 +167,7 @@ def _coordinate_columns(columns: dict[str, int], path: Path) -> list[int]:
         [[f"{axis}_{index}" for axis in "xy" for index in range(points)]] if points else _BOXES
     )
     for layout in layouts:
-        if columns.keys() >= {"frame", *layout}:
+        if columns.keys() >= set(layout) and columns.keys() & {"frame", "face"}:
             return [columns[name] for name in layout]
     raise InputError(f"{path} needs a header with frame, and x_0.., y_0.. or x, y, w, h")
 
@@ -149,7 +183,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     lines = enumerate(read_lines(path), 1)
     for number, line in lines:
         words = re.split(r'[\s,;|"]+', line.casefold().strip(' \t\r\n,;|"'))
-        if ("frame" in words and {"x", "x_0"} & set(words)) or (
+        if ({"frame", "face"} & set(words) and {"x", "x_0"} & set(words)) or (
             len(words) >= 4 and not re.search("[a-df-z]", line.casefold().replace("nan", ""))
         ):
             separator = next((mark for mark in "\t;|," if mark in line), " ")

@@ -6,14 +6,17 @@ from pathlib import Path
 import cv2
 
 from pd2t_ros.faces import Face
+from pd2t_ros.files import write_noted
 from pd2t_ros.sources.frames import Frame
 
 _COUNT, _APART = 10, 15  # frames; neighbours would teach the same thing
 
 
 class ToLabelWriter:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, pictures: Path | None = None) -> None:
+        """Frames from the folder `pictures` are copied, so that labels bear their names."""
+        self._folder, self._pictures = folder, pictures
+        self.digests: dict[Path, str] = {}
         self._worst: list[tuple[float, Frame]] = []
         folder.mkdir(exist_ok=True)
 
@@ -31,6 +34,9 @@ class ToLabelWriter:
 
     def close(self) -> None:
         for _, frame in self._worst:
-            (self._folder / f"{frame.number:06}.png").write_bytes(
-                cv2.imencode(".png", frame.image)[1].tobytes()
-            )
+            if self._pictures and frame.file:
+                name, content = frame.file, (self._pictures / frame.file).read_bytes()
+            else:
+                name = f"{frame.number:06}.png"
+                content = cv2.imencode(".png", frame.image)[1].tobytes()
+            write_noted(self._folder / name, content, self.digests)

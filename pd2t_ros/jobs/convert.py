@@ -7,44 +7,63 @@ import numpy as np
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face
-from pd2t_ros.formats.annotations import Annotation
+from pd2t_ros.files import check_apart
+from pd2t_ros.formats.annotations import Annotation, Annotations
 from pd2t_ros.formats.coco import CocoWriter
 from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.formats.pts import PtsWriter
 from pd2t_ros.formats.table import CsvWriter
+from pd2t_ros.jobs.output import PTS_FILES, Output, read_record, record_path
 from pd2t_ros.jobs.results import Writer
 from pd2t_ros.maths.boxes import Box
 from pd2t_ros.sources.frames import Frame, files_in
 from pd2t_ros.sources.pictures import SUFFIXES, read_picture
 
 
-def convert_labels(labels: Path, out: Path, frames: Path | None) -> None:
+def convert_labels(
+    labels: Path,
+    out: Path,
+    frames: Path | None,
+    first_frame: int | None = None,
+    overwrite: bool = False,
+) -> None:
+    kind = out.suffix.lower()
+    output = Output(out, overwrite, () if kind in (".csv", ".json") else PTS_FILES)
     if out.exists():
-        raise InputError(f"{out} exists already")
+        check_apart([labels, frames or labels], [out, record_path(out)])
+    output.check()
     pictures = files_in(frames or labels, *SUFFIXES) if frames or labels.is_dir() else []
-    annotations, kind = read_annotations(labels, pictures), out.suffix.lower()
+    annotations = read_annotations(labels, pictures, first_frame=first_frame)
     if annotations.count < 3:
         raise InputError(f"{labels} holds no landmarks")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    writer: Writer = (
-        CsvWriter(out, annotations.count)
-        if kind == ".csv"
-        else CocoWriter(out, annotations.count)
-        if kind == ".json"
-        else PtsWriter(out)
-    )
-    with closing(writer):
-        for number, seconds in zip(*(each.tolist() for each in annotations.times), strict=True):
-            picture = pictures[number - 1] if number <= len(pictures) else None
-            image = read_picture(picture) if picture and kind == ".json" else np.zeros((0, 0))
-            frame = Frame(
-                number,
-                seconds,
-                image,
-                annotations.stamps.get(number),
-                file=picture.name if picture else "",
-            )
-            writer.write(frame, [_face(annotation) for annotation in annotations.at(number)])
+    finished = False
+    output.begin({})
+    writer = _writer(out, annotations.count)
+    try:
+        with closing(writer):
+            _write(annotations, pictures, writer)
+        finished = read_record(labels).get("finished") is not False
+    finally:
+        output.end(
+            {"finished": finished}, writer.digests if isinstance(writer, PtsWriter) else None
+        )
+
+
+def _writer(out: Path, points: int) -> Writer:
+    if out.suffix.lower() == ".csv":
+        return CsvWriter(out, points)
+    return CocoWriter(out, points) if out.suffix.lower() == ".json" else PtsWriter(out)
+
+
+def _write(annotations: Annotations, pictures: list[Path], writer: Writer) -> None:
+    for number, seconds in zip(*(each.tolist() for each in annotations.times), strict=True):
+        picture = pictures[number - 1] if number <= len(pictures) else None
+        image: np.ndarray = np.zeros((0, 0))
+        if picture and isinstance(writer, CocoWriter):  # which states the picture's size
+            image = read_picture(picture)
+        file = picture.name if picture else annotations.files.get(number, "")
+        frame = Frame(number, seconds, image, annotations.stamps.get(number), file=file)
+        writer.write(frame, [_face(annotation) for annotation in annotations.at(number)])
 
 
 def _face(annotation: Annotation) -> Face:

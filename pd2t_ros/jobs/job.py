@@ -1,5 +1,6 @@
-"""One recording to track, and the record of it that lies beside each result."""
+"""One recording to track, and all that its results depend on."""
 
+import hashlib
 import json
 import math
 from dataclasses import asdict, dataclass, field
@@ -8,9 +9,16 @@ from typing import Any
 
 from pd2t_ros import __version__
 from pd2t_ros.camera import Camera
+from pd2t_ros.files import file_digest
+from pd2t_ros.jobs.output import read_record
+from pd2t_ros.jobs.urls import without_secrets
 from pd2t_ros.models.folder import digest
 from pd2t_ros.settings import Settings
-from pd2t_ros.sources.frames import Part
+from pd2t_ros.sources.frames import Part, files_in
+from pd2t_ros.sources.pictures import SUFFIXES
+from pd2t_ros.sources.recordings import BAG_FILES
+
+_MOST_HASHED = 2**28  # bytes; a larger input is known by its files' sizes and times
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class Outputs:
     to_label: Path | None = None
     ros4hri: bool = False
     show: bool = False
+    overwrite: bool = False  # even files that pd2t did not write, or that have changed since
 
     @property
     def paths(self) -> list[Path]:
@@ -31,16 +40,24 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Job:
-    input: Path
+    input: Path | str  # a str is a stream's URL
     settings: Settings
     outputs: Outputs = field(default_factory=Outputs)
     part: Part = field(default_factory=Part)
     init: Path | None = None
     calibration: Path | None = None
+    first_frame: int | None = None  # the number in the first frame's name, in `init`
+
+    @property
+    def name(self) -> str:
+        """The input, as it may be shown."""
+        return without_secrets(self.input) if isinstance(self.input, str) else str(self.input)
 
     @property
     def inputs(self) -> list[Path]:
-        return [path for path in (self.input, self.init, self.calibration) if path]
+        return [
+            path for path in (self.input, self.init, self.calibration) if isinstance(path, Path)
+        ]
 
     def record(self) -> dict[str, Any]:
         """All that the result depends on."""
@@ -49,13 +66,18 @@ class Job:
         camera = asdict(Camera.from_file(self.calibration)) if self.calibration else None
         record = {
             "version": __version__,
-            "input": _identity(self.input),
-            "init": _identity(self.init) if self.init else None,
+            "input": {"url": self.name}
+            if isinstance(self.input, str)
+            else _identity(self.input, _recording_files(self.input)),
+            "init": _identity(self.init, _label_files(self.init)) if self.init else None,
+            "first_frame": self.first_frame,
             "part": {
                 name: value for name, value in self.part._asdict().items() if value != math.inf
             },
             "model": {"name": model, "sha256": None if model == "none" else digest(model)},
-            "embedder": _identity(embedder) if embedder else None,
+            "embedder": _identity(embedder, [embedder, embedder.with_suffix(".bin")])
+            if embedder
+            else None,
             "settings": asdict(self.settings),
             "camera": camera,
             "ros4hri": self.outputs.ros4hri,
@@ -63,26 +85,38 @@ class Job:
         return dict(json.loads(json.dumps(record)))
 
     def is_finished(self) -> bool:
-        wanted = self.record() | {"finished": True}
+        try:
+            wanted = self.record() | {"finished": True}
+        except OSError:  # the run will name it
+            return False
+        records = {path: read_record(path) for path in self.outputs.paths}
         return all(
-            path.exists() and wanted.items() <= read_record(path).items()
-            for path in self.outputs.paths
+            wanted.items() <= record.items()
+            and all((path / name).exists() for name in (".", *record.get("written", ())))
+            for path, record in records.items()
         )
 
 
-def record_path(result: Path) -> Path:
-    result = result.absolute()
-    return result.with_name(f"{result.name}.run.json")
+def _recording_files(path: Path) -> list[Path]:
+    path = path.parent if path.name == "metadata.yaml" else path
+    return (files_in(path, *BAG_FILES) or files_in(path, *SUFFIXES)) if path.is_dir() else [path]
 
 
-def read_record(result: Path) -> dict[str, Any]:
-    """Empty if the result has none."""
-    try:
-        return dict(json.loads(record_path(result).read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return {}
+def _label_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    folders = [path, *sorted(each for each in path.iterdir() if each.is_dir())]
+    return [file for folder in folders for file in files_in(folder, ".pts", *BAG_FILES)]
 
 
-def _identity(path: Path) -> dict[str, Any]:
-    files = [each for each in (path.iterdir() if path.is_dir() else [path]) if each.is_file()]
-    return {"path": str(path.absolute()), "bytes": sum(each.stat().st_size for each in files)}
+def _identity(path: Path, files: list[Path]) -> dict[str, Any]:
+    stats = {file: file.stat() for file in files if file.is_file()}
+    size = sum(stat.st_size for stat in stats.values())
+    states = [
+        (file.name, file_digest(file))
+        if size <= _MOST_HASHED
+        else (file.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        for file, stat in stats.items()
+    ]
+    fingerprint = hashlib.sha256(json.dumps(states).encode()).hexdigest()
+    return {"path": str(path.absolute()), "bytes": size, "fingerprint": fingerprint}

@@ -1,15 +1,13 @@
 """Writes a job's outputs, frame by frame."""
 
-import json
-import shutil
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Face, Outcome
-from pd2t_ros.files import check_apart, write_atomically
+from pd2t_ros.files import check_apart
 from pd2t_ros.formats import ros4hri
 from pd2t_ros.formats.coco import CocoWriter
 from pd2t_ros.formats.pts import PtsWriter
@@ -17,8 +15,10 @@ from pd2t_ros.formats.table import CsvWriter
 from pd2t_ros.formats.to_label import ToLabelWriter
 from pd2t_ros.formats.viewers import OverlayWriter, Window
 from pd2t_ros.jobs.final_ids import FinalIds
-from pd2t_ros.jobs.job import Job, read_record, record_path
+from pd2t_ros.jobs.job import Job
+from pd2t_ros.jobs.output import BAG_FILES, PTS_FILES, TO_LABEL_FILES, Output, record_path
 from pd2t_ros.models.markup import Markup
+from pd2t_ros.signals import uninterrupted
 from pd2t_ros.sources.frames import Frame, Tracked
 
 
@@ -34,25 +34,22 @@ class Results:
     def __init__(self, job: Job, markup: Markup) -> None:
         outputs = job.outputs
         check_apart(job.inputs, outputs.paths + [record_path(path) for path in outputs.paths])
-        self._folders = [path for path in (outputs.pts, outputs.bag, outputs.to_label) if path]
-        for path in outputs.paths:
-            if path.exists() and path.is_dir() != (path in self._folders):
-                raise InputError(
-                    f"{path} is a {'folder' if path.is_dir() else 'file'}, which this output "
-                    "cannot be"
-                )
-        for folder in self._folders:
-            if (
-                folder.exists()
-                and any(folder.iterdir())
-                and read_record(folder).get("finished") is not False
-            ):
-                raise InputError(f"{folder} is not empty; remove it, or choose another folder")
+        folders = {outputs.pts: PTS_FILES, outputs.bag: BAG_FILES, outputs.to_label: TO_LABEL_FILES}
+        self._files = [
+            Output(path, outputs.overwrite, folders.get(path, ())) for path in outputs.paths
+        ]
+        for output in self._files:
+            replaced = output.check()
+            if output.path == outputs.bag and (others := {*output.path.glob("*")} - {*replaced}):
+                raise InputError(f"a bag needs a folder of its own; move {min(others)} away")
         if outputs.video and outputs.video.suffix.lower() not in OverlayWriter.SUFFIXES:
             raise InputError(f"{outputs.video} must end in {', '.join(OverlayWriter.SUFFIXES)}")
         if outputs.ros4hri:
             ros4hri.check_markup(markup.points)
         self._outputs, self._markup, self._record = outputs, markup, job.record()
+        self._pictures = next((path if path.is_dir() else path.parent for path in job.inputs), None)
+        self._begun: list[Output] = []
+        self._digests: dict[Path, dict[Path, str]] = {}  # of the files in each folder
         self._writers: list[Writer] = []
         self._prompt_writers: list[Writer] = []  # these keep no ids, so need not wait for them
         self._final_ids = FinalIds(keeps_images=bool(outputs.video or outputs.ros4hri))
@@ -64,25 +61,35 @@ class Results:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        try:
-            with self._open:
-                self._store(self._final_ids.flush())
-        except OSError as failure:
-            error = failure
+        with uninterrupted():
+            try:
+                with self._writing(), self._open:
+                    self._store(self._final_ids.flush())
+            except OSError as failure:
+                error = failure
+            record = self._record | {"finished": error is None, "frames": self.frames}
+            for output in self._begun:
+                output.end(record, self._digests.get(output.path))
         if isinstance(error, OSError):
             where = error.filename or " or ".join(map(str, self._outputs.paths))
             raise InputError(f"cannot write {where}: {error.strerror}") from error
-        if self.frames:
-            self._note(finished=error is None)
 
     def write(self, frame: Frame, outcome: Outcome) -> None:
         if not self.frames:
             self._start()
-        self.frames += 1
-        self.frames_with_faces += bool(outcome.faces)
-        self._store(self._final_ids.push(frame, outcome))
+        with uninterrupted(), self._writing():
+            self.frames += 1
+            self.frames_with_faces += bool(outcome.faces)
+            self._store(self._final_ids.push(frame, outcome))
         for writer in self._prompt_writers:
             writer.write(frame, outcome.faces)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for output in self._begun:
+                stack.enter_context(output.writing())
+            yield
 
     def _store(self, tracked: Tracked) -> None:
         for frame, faces in tracked:
@@ -91,40 +98,38 @@ class Results:
             self.ids.update(face.id for face in faces)
 
     def _start(self) -> None:
+        if self._outputs.show:
+            self._add(Window(self._markup.outline), self._prompt_writers)
+        for output in self._files:  # again, since an offline run's first frame comes late
+            output.check()
+        with uninterrupted():
+            for output in self._files:
+                output.begin(self._record | {"frames": 0})
+                self._begun.append(output)
+        with self._writing():
+            self._open_files()
+
+    def _open_files(self) -> None:
         outputs, markup = self._outputs, self._markup
-
-        def add(writer: Writer, writers: list[Writer] = self._writers) -> None:
-            writers.append(self._open.enter_context(closing(writer)))
-
-        if outputs.show:
-            add(Window(markup.outline), self._prompt_writers)
-        self._note(finished=False)
         if outputs.csv:
-            add(CsvWriter(outputs.csv, markup.points))
+            self._add(CsvWriter(outputs.csv, markup.points), self._writers)
         if outputs.coco:
-            add(CocoWriter(outputs.coco, markup.points))
+            self._add(CocoWriter(outputs.coco, markup.points), self._writers)
         if outputs.video:
-            add(OverlayWriter(outputs.video, markup.outline))
+            self._add(OverlayWriter(outputs.video, markup.outline), self._writers)
         if outputs.pts:
-            add(PtsWriter(_cleared(outputs.pts, "face_*")))
+            self._add(pts := PtsWriter(outputs.pts), self._writers)
+            self._digests[outputs.pts] = pts.digests
         if outputs.to_label:
-            add(ToLabelWriter(_cleared(outputs.to_label, "[0-9]*.png")), self._prompt_writers)
+            to_label = ToLabelWriter(outputs.to_label, self._pictures)
+            self._add(to_label, self._prompt_writers)
+            self._digests[outputs.to_label] = to_label.digests
         if outputs.bag:
             from pd2t_ros.formats.bag_writer import BagWriter
 
-            if _cleared(outputs.bag, "*.mcap", "metadata.yaml").exists():
+            if outputs.bag.exists():
                 outputs.bag.rmdir()
-            add(BagWriter(outputs.bag, outputs.ros4hri))
+            self._add(BagWriter(outputs.bag, outputs.ros4hri), self._writers)
 
-    def _note(self, finished: bool) -> None:
-        text = json.dumps(self._record | {"finished": finished, "frames": self.frames}, indent=1)
-        for path in self._outputs.paths:
-            if not (path.parent == Path("/dev") or path.is_fifo()):
-                write_atomically(record_path(path), text.encode())
-
-
-def _cleared(folder: Path, *patterns: str) -> Path:
-    """Remove what an unfinished run left."""
-    for path in (path for pattern in patterns for path in folder.glob(pattern)):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-    return folder
+    def _add(self, writer: Writer, writers: list[Writer]) -> None:
+        writers.append(self._open.enter_context(closing(writer)))

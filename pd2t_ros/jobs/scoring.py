@@ -1,5 +1,6 @@
 """Pairs results with their labels and recordings, and scores them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 from pd2t_ros.errors import InputError
 from pd2t_ros.evaluation import Clip, Result, category_of, score_clip
 from pd2t_ros.evaluation.results import as_json
-from pd2t_ros.files import write_atomically
+from pd2t_ros.evaluation.vw300 import absent_categories
 from pd2t_ros.formats.annotations import Annotations
 from pd2t_ros.formats.labels import read_annotations
-from pd2t_ros.jobs.job import read_record
+from pd2t_ros.jobs.output import Output, read_record
 from pd2t_ros.sources.frames import Part, files_in, natural_order
 from pd2t_ros.sources.pictures import SUFFIXES
 from pd2t_ros.sources.recordings import VIDEOS, is_bag
@@ -22,40 +23,47 @@ class Scoring:
     topic: str | None = None  # of the labels, in a bag
     recording: Path | None = None  # for pictures; by default the one that each result names
     any_face: bool = False
+    first_frame: int | None = None  # the number in the first frame's name, in the labels
 
     def score(self, results: Sequence[Path]) -> list[Result]:
-        return [Result(str(path), self._clips(path)) for path in results]
+        return [self._result(path) for path in results]
 
-    def _clips(self, result: Path) -> list[Clip]:
+    def _result(self, result: Path) -> Result:
         files = _results_under(result)
         if self.labels is None:
-            return [self._clip(name, path, None) for name, path in files.items()]
+            return Result(
+                str(result), [self._clip(name, path, None) for name, path in files.items()]
+            )
         if not (labelled := _clips_under(self.labels)):
             if len(files) > 1:
                 raise InputError(
                     f"{result} holds {len(files)} results, and {self.labels} no clip with an "
                     "annot folder"
                 )
-            return [self._clip(name, path, self.labels) for name, path in files.items()]
+            return Result(
+                str(result), [self._clip(name, path, self.labels) for name, path in files.items()]
+            )
         # A result may lie at the same place as its labels, or only bear the clip's name.
-        found = {name: files.get(name) or files.get(Path(name).name) for name in labelled}
+        uses = Counter(Path(name).name for name in labelled)
+        by_name = {name: path for name, path in files.items() if uses[name] == 1}
+        found = {name: files.get(name) or by_name.get(Path(name).name) for name in labelled}
         if not (scored := {category_of(name) for name, path in found.items() if path}):
             raise InputError(
                 f"no result in {result} is named as a clip of {self.labels}, such as "
                 f"{min(labelled)}.csv"
             )
-        whole = (
-            result.is_dir()
-        )  # then a missing clip counts as failed, or it would flatter its category
-        return [
+        whole = result not in files.values()  # then a missing clip counts as failed
+        clips = [
             self._clip(name, path, labelled[name])
             for name, path in found.items()
             if path or (whole and category_of(name) in scored)
         ]
+        absent = absent_categories(set(map(category_of, labelled)), scored) if whole else ()
+        return Result(str(result), clips, absent)
 
     def _clip(self, name: str, path: Path | None, labels: Path | None) -> Clip:
         record = read_record(path) if path else {}
-        named = Path(record["input"]["path"]) if "input" in record else None
+        named = Path(record["input"]["path"]) if "path" in record.get("input", ()) else None
         beside = files_in(labels, *VIDEOS) if labels and labels.is_dir() else []
         recording = next(
             (each for each in (self.recording, named, *beside) if each and each.exists()), None
@@ -65,10 +73,11 @@ class Scoring:
         clip = score_clip(
             name,
             claims,
-            read_annotations(labels, pictures, self.topic) if labels else None,
+            read_annotations(labels, pictures, self.topic, self.first_frame) if labels else None,
             self.any_face,
         )
         clip.recording, clip.part = recording, Part(topic=record.get("part", {}).get("topic"))
+        clip.unfinished = record.get("finished") is False
         return clip
 
 
@@ -91,10 +100,12 @@ def _clips_under(labels: Path) -> dict[str, Path]:
     return {path.relative_to(labels).as_posix(): path for path in sorted(clips, key=natural_order)}
 
 
-def write_scores(results: Sequence[Result], json: Path | None, report: Path | None) -> None:
+def write_scores(
+    results: Sequence[Result], json: Path | None, report: Path | None, overwrite: bool = False
+) -> None:
     if json:
-        write_atomically(json, as_json(results))
+        Output(json, overwrite).write(as_json(results))
     if report:
         from pd2t_ros.evaluation.report import as_html  # Matplotlib is slow to import
 
-        write_atomically(report, as_html(results))
+        Output(report, overwrite).write(as_html(results))

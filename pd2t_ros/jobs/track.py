@@ -11,6 +11,7 @@ from pd2t_ros.faces import Outcome
 from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.jobs.job import Job
 from pd2t_ros.jobs.results import Results
+from pd2t_ros.jobs.urls import as_input
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Markup
 from pd2t_ros.offline import Labeller, track_offline
@@ -25,9 +26,20 @@ Progress = Callable[[int, int | None], None]  # frames read, and about how many 
 Outcomes = Iterator[tuple[Frame, Outcome]]
 
 
-def track_recording(input: str | Path, init: str | Path | None = None, **settings: Any) -> Tracked:
-    """Each frame of a video, bag or folder with its faces. Keywords are settings."""
-    job = Job(Path(input), settings_of(Settings, settings), init=Path(init) if init else None)
+def track_recording(
+    input: str | Path,
+    init: str | Path | None = None,
+    *,
+    first_frame: int | None = None,
+    **settings: Any,
+) -> Tracked:
+    """Each frame of a video, bag, folder or stream with its faces. Keywords are settings."""
+    job = Job(
+        as_input(input),
+        settings_of(Settings, settings),
+        init=Path(init) if init else None,
+        first_frame=first_frame,
+    )
     return ((frame, outcome.faces) for frame, outcome in _plan(job, lambda *_: None)[1])
 
 
@@ -37,20 +49,28 @@ def run_job(job: Job, progress: Progress = lambda done, total: None) -> Results:
         for frame, outcome in outcomes:
             results.write(frame, outcome)
     if not results.frames:
-        raise InputError(f"{job.input} has no frame in the chosen part")
+        raise InputError(f"{job.name} has no frame in the chosen part")
     return results
 
 
 def _plan(job: Job, progress: Progress) -> tuple[Markup, Outcomes]:
-    source, settings = open_source(job.input, job.part), job.settings
-    offline = settings.mode == "offline"
+    settings, offline = job.settings, job.settings.mode == "offline"
+    if offline and isinstance(job.input, str):
+        raise InputError(
+            "--mode offline reads its input twice, so it needs a recording, not a stream"
+        )
+    source = open_source(job.input, job.part)
     if offline and isinstance(source, LiveCamera):
         raise InputError(
             "--mode offline reads its input twice, so it needs a recording, not a camera"
         )
     frames = _reader(source, job, progress, passes=2 if offline else 1)
     annotations = (
-        read_annotations(job.init, source.paths if isinstance(source, Pictures) else ())
+        read_annotations(
+            job.init,
+            source.paths if isinstance(source, Pictures) else (),
+            first_frame=job.first_frame,
+        )
         if job.init
         else None
     )

@@ -7,7 +7,8 @@ from typing import Any
 from pd2t_ros import srv
 from pd2t_ros.errors import InputError
 from pd2t_ros.formats.messages import face_name, face_number
-from pd2t_ros.formats.people import SUFFIX, load_person, save_person
+from pd2t_ros.formats.people import SUFFIX
+from pd2t_ros.formats.saved_people import SavedPeople
 from pd2t_ros.nodes.ring import RingNode
 from pd2t_ros.nodes.services import serve
 from pd2t_ros.stages.identifier import Identifier
@@ -18,6 +19,7 @@ class PeopleServices:
     def __init__(self, node: RingNode) -> None:
         """`node` is the one that hosts the identifier."""
         self._node = node
+        self._files: SavedPeople | None = None
         serve(node, srv.Person, "save_person", self._save)
         serve(node, srv.Person, "load_person", self._load)
         serve(node, srv.Person, "forget_person", self._forget)
@@ -27,22 +29,30 @@ class PeopleServices:
         identifier: Identifier = self._node.stage.identifier
         return identifier
 
+    @property
+    def _saved(self) -> SavedPeople:
+        """Each configuring of the node makes a new identifier."""
+        if self._files is None or self._files.identifier is not self._identifier:
+            self._files = SavedPeople(self._identifier)
+        return self._files
+
     def _person(self, id: str) -> Person:
         return self._identifier.people.get(face_number(self._identifier.run, id))
 
     def _save(self, request: Any, response: Any) -> None:
         path, person = self._path(request.name), self._person(request.id)
-        if path.exists() and person.name != request.name:
+        if path.exists() and not self._saved.holds(path, person):
             raise InputError(
                 f"someone is saved as {request.name} already; load or forget them first"
             )
-        save_person(path, request.name, person.gallery.samples)
-        self._identifier.name(person.id, request.name)
+        self._saved.save(person, path, request.name)
         response.id = face_name(self._identifier.run, person.id)
 
     def _load(self, request: Any, response: Any) -> None:
-        _, samples = load_person(self._path(request.name), self._node.model.markup.points)
-        response.id = face_name(self._identifier.run, self._identifier.load(request.name, samples))
+        id = self._saved.load(
+            self._path(request.name), self._node.model.markup.points, request.name
+        )
+        response.id = face_name(self._identifier.run, id)
 
     def _forget(self, request: Any, response: Any) -> None:
         """By id or by name: from memory, and from the folder."""
@@ -52,10 +62,7 @@ class PeopleServices:
             people, path = self._identifier.people.named(name), self._path(name)
             if not (people or path.exists()):
                 raise InputError(f"nobody is known or saved as {name}")
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise InputError(f"cannot remove {path}: {error.strerror}") from error
+            people = self._saved.erase(people, path.parent, path)
         for person in people:
             self._node.stage.forget(person.id)
 

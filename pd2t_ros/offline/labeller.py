@@ -33,6 +33,11 @@ class Labeller:
                 f"{annotations.path} has boxes or too few points; "
                 "--model none needs 3 points or more"
             )
+        if annotations.unclear_frame:
+            raise InputError(
+                f"{annotations.path} has several faces with no id, and their places do not tell "
+                f"who is who in frame {annotations.unclear_frame}; give each a track_id or face_id"
+            )
         self.markup, self._annotations, self._settings = (
             Markup(annotations.count),
             annotations,

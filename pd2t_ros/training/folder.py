@@ -1,6 +1,7 @@
 """Makes a whole model folder from a recipe."""
 
-import shutil
+import tempfile
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,21 +27,50 @@ from pd2t_ros.training.recipe import Recipe
 
 
 def train(
-    recipe: Recipe, root: Path, folder: Path, work: Path, deep: bool, base: str | None, command: str
+    recipe: Recipe,
+    root: Path,
+    folder: Path,
+    work: Path,
+    deep: bool,
+    base: str | None,
+    command: str,
+    overwrite: bool = False,
 ) -> None:
     """`work` holds the checkpoints, from which a second run goes on.
 
     With a `base` model, only the recipe's verifier and embedder are trained, and added to a copy.
     """
-    if (folder / MANIFEST).exists():
-        raise InputError(f"{folder} holds a model already; choose another --out, or remove it")
+    if not overwrite:
+        if (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder} holds a model already; choose another --out, or add --overwrite"
+            )
+        networks = [path.name for path in folder.glob("*.onnx")] if deep else []
+        _check_free(folder, ["README.md", STATISTICS, CASCADE, *networks])
     if base and not (deep and (recipe.verifier or recipe.embedder)):
         raise InputError("--base needs a recipe with a verifier or an embedder, and no --classic")
     if deep:
         _check_extra()
-    draft = work / "model"
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
+    work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="model_", dir=work) as name:
+        draft = Path(name)
+        _train_draft(recipe, root, draft, work, deep, base, command)
+        if not overwrite:
+            _check_free(folder, (path.name for path in draft.iterdir()))
+        _copy_files(draft, folder)
+
+
+def _check_free(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(
+                f"{folder / name} would be replaced; choose another --out, or add --overwrite"
+            )
+
+
+def _train_draft(
+    recipe: Recipe, root: Path, draft: Path, work: Path, deep: bool, base: str | None, command: str
+) -> None:
     data = None if base else load_dataset(recipe, root, work)
     if data:
         _train_core(data, draft, work, deep)
@@ -55,7 +85,6 @@ def train(
         write_card(data, Model(str(draft)), command)
     else:
         note_additions(recipe, draft, command)
-    _copy_files(draft, folder)
 
 
 def _check_extra() -> None:
