@@ -5,6 +5,7 @@ launch:
   - arg: {name: topic, default: "", description: "The bag's image topic, if it has several"}
   - arg: {name: labels, default: "", description: "Labels to score against"}
   - arg: {name: speed, default: "0.0", description: "Times real time; 0 is as fast as possible"}
+  - arg: {name: overwrite, default: "false", description: "Replace files that are not ours"}
   - arg: {name: namespace, default: replay}
 
   - include:
@@ -26,6 +27,7 @@ launch:
         - {name: out, value: $(var out), type: str}
         - {name: topic, value: $(var topic), type: str}
         - {name: labels, value: $(var labels), type: str}
+        - {name: overwrite, value: $(var overwrite)}
         - {name: speed, value: $(var speed)}
         - {name: launch.model, value: $(var model)}
         - {name: clock, value: true}

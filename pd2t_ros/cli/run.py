@@ -4,12 +4,11 @@ import os
 import secrets
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Exit, Option
 
-from pd2t_ros.cli.options import Assignments, given_settings, setting_option
+from pd2t_ros.cli.options import Assignments, Overwrite, given_settings, setting_option
 from pd2t_ros.errors import InputError
 
 
@@ -34,6 +33,7 @@ def run(
     out: Annotated[
         Path | None, Option(help="With --replay: a folder for the results and the report.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Start the five nodes, without ros2 launch."""
     from pd2t_ros.nodes.main import STAGES
@@ -45,7 +45,7 @@ def run(
         assignments, model=model, input=replay and str(replay), out=out and str(out)
     )
     if replay:
-        parameters = {"lap_timeout": 600.0, "speed": 0.0} | parameters
+        parameters = {"lap_timeout": 600.0, "speed": 0.0, "overwrite": overwrite} | parameters
     remaps = {
         "image": image,
         "camera_info": camera_info,
@@ -58,23 +58,25 @@ def run(
     )
 
 
-def demo(out: Annotated[Path, Option(help="The folder for the results.")] = Path("demo")) -> None:
+def demo(
+    out: Annotated[Path, Option(help="The folder for the results.")] = Path("demo"),
+    overwrite: Overwrite = False,
+) -> None:
     """Play a sample video through the five nodes, on this machine alone."""
-    import shutil
-
     os.environ.pop("ROS_STATIC_PEERS", None)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    with TemporaryDirectory() as temporary:
-        try:
-            run(
-                namespace=f"demo_{secrets.token_hex(4)}", replay=sample_video(), out=Path(temporary)
-            )
-        except Exit as ended:
-            if ended.exit_code or not Path(temporary, "report.html").exists():
-                raise
-        shutil.copytree(temporary, out, dirs_exist_ok=True)
+    try:
+        run(
+            namespace=f"demo_{secrets.token_hex(4)}",
+            replay=sample_video(),
+            out=out,
+            overwrite=overwrite,
+        )
+    except Exit as ended:
+        if ended.exit_code or not (out / "report.html").exists():
+            raise
     print(f"The results are {out}/overlay.mp4, {out}/faces.csv and {out}/report.html")
 
 

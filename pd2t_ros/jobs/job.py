@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from pd2t_ros import __version__
-from pd2t_ros.camera import Camera
 from pd2t_ros.files import file_digest
 from pd2t_ros.jobs.output import read_record
 from pd2t_ros.jobs.urls import without_secrets
 from pd2t_ros.models.folder import digest
 from pd2t_ros.settings import Settings
-from pd2t_ros.sources.frames import Part, files_in
+from pd2t_ros.sources.frames import Part, Source, files_in
 from pd2t_ros.sources.pictures import SUFFIXES
-from pd2t_ros.sources.recordings import BAG_FILES
+from pd2t_ros.sources.recordings import BAG_FILES, open_source
 
 _MOST_HASHED = 2**28  # bytes; a larger input is known by its files' sizes and times
 
@@ -59,11 +58,17 @@ class Job:
             path for path in (self.input, self.init, self.calibration) if isinstance(path, Path)
         ]
 
+    def open(self) -> Source:
+        rectified, from_bag = self.settings.rectified, not self.calibration
+        return open_source(
+            self.input, self.part._replace(rectified=rectified, camera_info=from_bag)
+        )
+
     def record(self) -> dict[str, Any]:
         """All that the result depends on."""
         model = self.settings.model
         embedder = Path(self.settings.embedder).expanduser() if self.settings.embedder else None
-        camera = asdict(Camera.from_file(self.calibration)) if self.calibration else None
+        calibration = _identity(self.calibration, [self.calibration]) if self.calibration else None
         record = {
             "version": __version__,
             "input": {"url": self.name}
@@ -79,7 +84,7 @@ class Job:
             if embedder
             else None,
             "settings": asdict(self.settings),
-            "camera": camera,
+            "calibration": calibration,
             "ros4hri": self.outputs.ros4hri,
         }
         return dict(json.loads(json.dumps(record)))

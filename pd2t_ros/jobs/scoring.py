@@ -76,7 +76,10 @@ class Scoring:
             read_annotations(labels, pictures, self.topic, self.first_frame) if labels else None,
             self.any_face,
         )
-        clip.recording, clip.part = recording, Part(topic=record.get("part", {}).get("topic"))
+        clip.recording, clip.part = (
+            recording,
+            Part(topic=record.get("part", {}).get("topic"), camera_info=False),
+        )
         clip.unfinished = record.get("finished") is False
         return clip
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pd2t_ros.camera import Camera
+from pd2t_ros.camera import Camera, is_rectified
 from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Outcome
 from pd2t_ros.formats.labels import read_annotations
@@ -18,8 +18,7 @@ from pd2t_ros.offline import Labeller, track_offline
 from pd2t_ros.recording import laps_of
 from pd2t_ros.settings import Settings, settings_of
 from pd2t_ros.sources.frames import Frame, Source, Tracked
-from pd2t_ros.sources.pictures import LiveCamera, Pictures
-from pd2t_ros.sources.recordings import open_source
+from pd2t_ros.sources.pictures import Pictures
 from pd2t_ros.stages.chain import Chain, LastStages
 
 Progress = Callable[[int, int | None], None]  # frames read, and about how many will be
@@ -55,15 +54,12 @@ def run_job(job: Job, progress: Progress = lambda done, total: None) -> Results:
 
 def _plan(job: Job, progress: Progress) -> tuple[Markup, Outcomes]:
     settings, offline = job.settings, job.settings.mode == "offline"
+    refusal = "--mode offline reads its input twice, so it needs a recording, not a"
     if offline and isinstance(job.input, str):
-        raise InputError(
-            "--mode offline reads its input twice, so it needs a recording, not a stream"
-        )
-    source = open_source(job.input, job.part)
-    if offline and isinstance(source, LiveCamera):
-        raise InputError(
-            "--mode offline reads its input twice, so it needs a recording, not a camera"
-        )
+        raise InputError(f"{refusal} stream")
+    source = job.open()
+    if offline and source.live:
+        raise InputError(f"{refusal} camera")
     frames = _reader(source, job, progress, passes=2 if offline else 1)
     annotations = (
         read_annotations(
@@ -100,7 +96,8 @@ def _settled(tracked: Tracked) -> Outcomes:
 def _reader(
     source: Source, job: Job, progress: Progress, passes: int
 ) -> Callable[[], Iterator[Frame]]:
-    camera = Camera.from_file(job.calibration) if job.calibration else None
+    rectified = is_rectified(source.topic, job.settings.rectified)
+    camera = Camera.from_file(job.calibration, rectified) if job.calibration else None
     done = readings = 0
 
     def frames() -> Iterator[Frame]:

@@ -27,7 +27,7 @@ def run(*names: str) -> int:
     offer_profile(os.environ)
     signals: list[int] = []
     # Noted, not raised: the nodes must still be able to say that they are stopping.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda number, _: signals.append(number))
     try:
         import rclpy

@@ -16,8 +16,10 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.faces import Outcome
 from pd2t_ros.formats.messages import header_message, image_message, outcome_of
 from pd2t_ros.jobs.job import Job, Outputs
+from pd2t_ros.jobs.output import Output
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.jobs.scoring import Scoring, write_scores
+from pd2t_ros.jobs.urls import as_input
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.builder import build
 from pd2t_ros.nodes.camera_feed import info_topic
@@ -25,7 +27,6 @@ from pd2t_ros.nodes.parameters import declare
 from pd2t_ros.nodes.settings import ReplaySettings
 from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import Frame, Part
-from pd2t_ros.sources.recordings import open_source
 
 _PATIENCE = 180.0  # seconds; the first run ever compiles the inner loops
 _MATCHING = 0.5  # seconds for the other ends to see the connections that this end has seen
@@ -43,17 +44,25 @@ class ReplayNode(Node):
             raise InputError(f"{options.labels} does not exist")
         out = Path(options.out)
         outputs = (
-            Outputs(csv=out / "faces.csv", video=out / "overlay.mp4", bag=out / "faces")
+            Outputs(
+                csv=out / "faces.csv",
+                video=out / "overlay.mp4",
+                bag=out / "faces",
+                overwrite=options.overwrite,
+            )
             if options.out
             else Outputs()
         )
         self._job = Job(
-            Path(options.input),
+            as_input(options.input),
             declare(self, Settings, ()),
             outputs,
             Part(topic=options.topic or None),
         )
-        self._source = open_source(self._job.input, self._job.part)
+        self._source = self._job.open()
+        self._reports = [out / "report.json", out / "report.html"] if options.out else []
+        for path in self._reports:
+            Output(path, options.overwrite).check()
         self._answers: list[Any] = []
         self._answered = 0  # the last frame
         self.create_subscription(msg.Faces, "faces", self._on_faces, 10)
@@ -80,7 +89,7 @@ class ReplayNode(Node):
                 results.write(frame, self._show(frame, stamp, spin))
         if table := job.outputs.csv:
             scores = Scoring(Path(options.labels) if options.labels else None).score([table])
-            write_scores(scores, table.with_name("report.json"), table.with_name("report.html"))
+            write_scores(scores, self._reports[0], self._reports[1], overwrite=options.overwrite)
         self.get_logger().info(
             f"played {results.frames} frames" + (f"; see {options.out}" if options.out else "")
         )

@@ -38,6 +38,9 @@ class ReplaySettings:
     )
     clock: bool = setting(False, "Publish the recording's time on /clock.")
     out: str = setting("", "A folder for faces.csv, overlay.mp4, the bag faces/ and report.html.")
+    overwrite: bool = setting(
+        False, "Replace files in out that pd2t did not write, or that changed."
+    )
     labels: str = setting("", "Labels against which the report scores the result.")
 
     def __post_init__(self) -> None:

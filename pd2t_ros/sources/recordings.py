@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pd2t_ros.errors import InputError
 from pd2t_ros.sources import pictures
-from pd2t_ros.sources.frames import Part, Source, files_in, natural_order
+from pd2t_ros.sources.frames import Part, Source, files_in
 from pd2t_ros.sources.urls import is_url
 
 BAG_FILES = (".mcap", ".db3", ".zstd")
@@ -54,24 +54,3 @@ def open_source(path: Path | str, part: Part) -> Source:
             f"{path} holds no pictures and is no bag; for a folder of recordings, add --out DIR"
         )
     return pictures.Pictures(paths, part)
-
-
-def recordings_under(folder: Path, skipped: Path | None = None) -> list[Path]:
-    """Videos, bags and folders of frames, at any depth."""
-    if skipped and folder.resolve() == skipped.resolve():
-        return []
-    storage = files_in(folder, *BAG_FILES)
-    split = len({re.sub(r"_[0-9]+\..*", "", file.name) for file in storage}) == 1
-    if (
-        storage
-        and (split or (folder / "metadata.yaml").exists())
-        and not files_in(folder, ".bag", *VIDEOS)
-    ):
-        return [folder]
-    found = files_in(folder, ".bag", *BAG_FILES, *VIDEOS)
-    if not found and files_in(folder, *pictures.SUFFIXES):
-        found = [folder]
-    for child in folder.iterdir():
-        if child.is_dir() and not child.is_symlink() and child.name[0] != ".":
-            found += recordings_under(child, skipped)
-    return sorted(found, key=natural_order)
