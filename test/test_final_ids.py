@@ -21,7 +21,9 @@ from pd2t_ros.sources.recordings import open_source
 
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
-    images = [scene(("woman", 100, 120), size=(400, 240))[0]] * 30 + [room(400, 240) // 3] * 20
+    images = [scene(("woman", 100, 120), size=(400, 240))[0]] * 30 + [
+        room(400, 240)[::-1].copy()
+    ] * 20
     path = tmp_path_factory.mktemp("clip") / "a.mp4"
     write_video(path, images + [emerging(step)[0] for step in range(50)])
     assert {face.id for _, faces in track_recording(path) for face in faces} == {0, 1}

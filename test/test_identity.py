@@ -78,7 +78,9 @@ def test_visitors_from_one_room_keep_their_own_ids():
 
 def test_a_face_is_reported_at_once_and_its_id_merges_when_it_proves_to_be_known():
     tracker, clock = Tracker(), count(0, 1 / 30)
-    for image in [scene(("woman", 100, 120), size=(400, 240))[0]] * 30 + [room(400, 240) // 3] * 20:
+    for image in [scene(("woman", 100, 120), size=(400, 240))[0]] * 30 + [
+        room(400, 240)[::-1].copy()
+    ] * 20:
         tracker.update(image, next(clock))
     faces, events = [], []
     for step in range(60):

@@ -214,7 +214,7 @@ def test_a_wrong_parameter_stops_the_node_with_one_line(setting, cause):
 
 
 def test_a_merge_is_announced_and_the_replays_files_have_the_final_id(ros, tmp_path):
-    images = [scene(("woman", 100, 120), size=SIZE)[0]] * 30 + [room(*SIZE) // 3] * 20
+    images = [scene(("woman", 100, 120), size=SIZE)[0]] * 30 + [room(*SIZE)[::-1].copy()] * 20
     video = write_video(tmp_path / "a.mp4", images + [emerging(step)[0] for step in range(50)])
     events = ros.listen(Event, "events")
     ros.launch("replay", ["replay"], input=video, out=tmp_path / "out", composed="true")

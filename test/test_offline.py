@@ -97,9 +97,9 @@ def test_a_few_labels_in_any_markup_label_the_rest(pd2t, clip):
 
 def test_tracks_are_clustered_into_people_and_no_id_changes_along_one(tmp_path):
     def shot(*heads):
-        return [scene(*heads, size=(400, 240))[0]] * 15 + [room(400, 240) // 3] * 20
+        return [scene(*heads, size=(400, 240))[0]] * 15 + [room(400, 240)[::-1].copy()] * 20
 
-    images = [emerging(step)[0] for step in range(20)] + [room(400, 240) // 3] * 20
+    images = [emerging(step)[0] for step in range(20)] + [room(400, 240)[::-1].copy()] * 20
     images += shot(("man", 200, 120)) + [emerging(step)[0] for step in range(40)]
     images += shot(("man", 300, 120, 80), ("woman", 100, 120, 80))
     found = track_recording(write_video(tmp_path / "a.mp4", images), mode="offline")

@@ -14,8 +14,8 @@ from pd2t_ros import InputError
 from pd2t_ros.formats.table import CsvWriter
 from pd2t_ros.jobs.job import Job
 from pd2t_ros.jobs.output import Output, read_record
-from pd2t_ros.jobs.urls import as_input
 from pd2t_ros.settings import Settings
+from pd2t_ros.sources.urls import as_input
 
 TABLE = "frame,x_0,x_1,x_2,y_0,y_1,y_2\n1,1,3,5,2,4,6\n"
 

@@ -13,9 +13,9 @@ from pd2t_ros.cli.run import demo, run
 from pd2t_ros.cli.track import track
 from pd2t_ros.cli.train import train
 from pd2t_ros.errors import InputError
-from pd2t_ros.jobs.urls import without_secrets
 from pd2t_ros.process import use_one_thread
 from pd2t_ros.signals import interrupt_on_signals
+from pd2t_ros.sources.urls import without_secrets
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (track, evaluate, run, demo, train, convert):

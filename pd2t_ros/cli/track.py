@@ -73,8 +73,8 @@ def track(
     }
     settings = settings_of(Settings, given_settings(assignments, mode=mode, model=model, **options))
     from pd2t_ros.jobs.job import Job, Outputs
-    from pd2t_ros.jobs.urls import as_input
     from pd2t_ros.sources.frames import Part
+    from pd2t_ros.sources.urls import as_input
 
     outputs = Outputs(csv, pts, coco, video, bag, to_label, ros4hri, show, overwrite)
     job = Job(

@@ -10,12 +10,12 @@ from typing import Any
 from pd2t_ros import __version__
 from pd2t_ros.files import file_digest
 from pd2t_ros.jobs.output import read_record
-from pd2t_ros.jobs.urls import without_secrets
 from pd2t_ros.models.folder import digest
 from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import Part, Source, files_in
 from pd2t_ros.sources.pictures import SUFFIXES
 from pd2t_ros.sources.recordings import BAG_FILES, open_source
+from pd2t_ros.sources.urls import without_secrets
 
 _MOST_HASHED = 2**28  # bytes; a larger input is known by its files' sizes and times
 

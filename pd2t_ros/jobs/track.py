@@ -11,7 +11,6 @@ from pd2t_ros.faces import Outcome
 from pd2t_ros.formats.labels import read_annotations
 from pd2t_ros.jobs.job import Job
 from pd2t_ros.jobs.results import Results
-from pd2t_ros.jobs.urls import as_input
 from pd2t_ros.models.folder import Model
 from pd2t_ros.models.markup import Markup
 from pd2t_ros.offline import Labeller, track_offline
@@ -19,6 +18,7 @@ from pd2t_ros.recording import laps_of
 from pd2t_ros.settings import Settings, settings_of
 from pd2t_ros.sources.frames import Frame, Source, Tracked
 from pd2t_ros.sources.pictures import Pictures
+from pd2t_ros.sources.urls import as_input
 from pd2t_ros.stages.chain import Chain, LastStages
 
 Progress = Callable[[int, int | None], None]  # frames read, and about how many will be

@@ -19,7 +19,6 @@ from pd2t_ros.jobs.job import Job, Outputs
 from pd2t_ros.jobs.output import Output
 from pd2t_ros.jobs.results import Results
 from pd2t_ros.jobs.scoring import Scoring, write_scores
-from pd2t_ros.jobs.urls import as_input
 from pd2t_ros.models.folder import Model
 from pd2t_ros.nodes.builder import build
 from pd2t_ros.nodes.camera_feed import info_topic
@@ -27,6 +26,7 @@ from pd2t_ros.nodes.parameters import declare
 from pd2t_ros.nodes.settings import ReplaySettings
 from pd2t_ros.settings import Settings
 from pd2t_ros.sources.frames import Frame, Part
+from pd2t_ros.sources.urls import as_input
 
 _PATIENCE = 180.0  # seconds; the first run ever compiles the inner loops
 _MATCHING = 0.5  # seconds for the other ends to see the connections that this end has seen
