@@ -99,6 +99,8 @@ def test_a_signal_closes_every_output(pd2t, monkeypatch, number):
 def test_a_urls_password_is_in_no_record_and_offline_refuses_a_stream(pd2t):
     url = "rtsp://ann:s3@cret@127.0.0.1:1/live?password=s3cret"
     job = Job(as_input(url), Settings())
-    assert job.input == url and job.record()["input"] == {"url": "rtsp://127.0.0.1:1/live"}
+    assert job.input == url and job.record()["input"] == {
+        "url": "rtsp://127.0.0.1:1/live?password=***"
+    }
     status, text = pd2t("track", url, "--mode", "offline")
     assert status == 1 and "not a stream" in text

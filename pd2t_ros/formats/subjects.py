@@ -35,7 +35,7 @@ class Places:
 
 
 def _centre(points: np.ndarray) -> np.ndarray:
-    return np.asarray(np.asarray(np.nanmin(points, 0) + np.nanmax(points, 0)) / 2)
+    return np.asarray(np.asarray((np.nanmin(points, 0) + np.nanmax(points, 0)) / 2))
 
 
 def _reach(points: np.ndarray) -> float:
