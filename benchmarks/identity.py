@@ -74,7 +74,7 @@ def lfw():
         one, other = (cv2.imread(str(photographs[f"{who}_{int(k):04}"])) for who, k in pair)
         first, second, face = Tracker(), Tracker(), None
         if face := middle_face(first, one):
-            first.save(face.id, saved)
+            first.save(face.id, saved, overwrite=True)
             second.load(saved)
             face = middle_face(second, other)
         named[len(row) == 3].append(bool(face and face.name))
