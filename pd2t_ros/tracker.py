@@ -16,6 +16,7 @@ from pd2t_ros.settings import Settings, settings_of
 from pd2t_ros.sources.pixels import as_frame
 from pd2t_ros.stages.box_tracker import queue_start
 from pd2t_ros.stages.chain import Chain, LastStages
+from pd2t_ros.stages.identifier import Identifier
 from pd2t_ros.stages.identifier.people import Person
 
 
@@ -96,5 +97,5 @@ class Tracker:
         if saved_name != name or not person.gallery.samples:
             return False
         # An identifier of its own, so that ours learns nothing from a stranger's file.
-        judge = LastStages(self._model, self._settings).identifier
+        judge = Identifier(self._model, self._settings)
         return judge.load("", person.gallery.samples) == judge.load(name, samples)
