@@ -7,12 +7,15 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 # Without a compiler, fail at the install and not at the first node.
 export PD2T_ROS_MESSAGES := 1
 
-.PHONY: venv demo test lint bench
+# Slow tests that use no ROS, and so can run beside the others.
+APART := $(patsubst %,test/test_%.py,training batch own_models offline identity refiner)
+
+.PHONY: venv demo test test-apart test-rest lint bench
 venv: .venv/made
 
 .venv/made: $(BUILT_FROM) test/standins.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q -e '.[dev]'
+	$(BIN)/python -m pip install -q --no-compile -e '.[dev]'
 	$(BIN)/python test/standins.py > /dev/null
 	touch $@ .venv/made-for-demo
 
@@ -27,7 +30,13 @@ demo: .venv/made-for-demo
 	$(BIN)/pd2t demo --out demo
 
 test: venv
-	$(BIN)/python -m pytest
+	$(MAKE) -j2 --keep-going --output-sync test-apart test-rest
+
+test-apart:
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest $(APART)
+
+test-rest:
+	$(BIN)/python -m pytest $(APART:%=--ignore=%)
 
 lint: venv
 	$(BIN)/ruff check .
