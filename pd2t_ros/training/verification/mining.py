@@ -34,6 +34,7 @@ _ON_A_FACE, _CLEAR_OF_FACES = 0.3, 0.7  # boxes
 
 class Cases(NamedTuple):
     pixels: np.ndarray
+    shown: np.ndarray  # the picture's left, top, right and bottom; past them, its edges repeat
     is_face: np.ndarray
     confidence: np.ndarray  # the evaluator's
     in_scene: np.ndarray  # or else from a picture of one person
@@ -56,14 +57,15 @@ def _mine(recipe: Recipe, root: Path, model: Model, work: Path) -> Iterator[tupl
     scenes |= {path: [] for path in find_backgrounds(root, recipe.data)}
     fillings = [read_grey(path) for path in list(scenes)[-_FILLINGS:]]
 
-    def crop(grey: np.ndarray, fit: Fit) -> np.ndarray:
+    def crop(grey: np.ndarray, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
         """False positives are covered as often as faces, or a mask alone would mean a face."""
         box = fit.box.grown(VERIFIER_MARGIN * CASE_PIXELS / VERIFIER_PIXELS)
         pixels, points = View(grey).crop(box, CASE_PIXELS), box.to_crop(fit.points, CASE_PIXELS)
-        if rng.random() > _COVERED:
-            return pixels
-        covered, hidden = occlude(pixels, points, recipe.augmentation, fillings, rng)
-        return covered if hidden.mean() < _MOST_HIDDEN else pixels
+        if rng.random() < _COVERED:
+            covered, hidden = occlude(pixels, points, recipe.augmentation, fillings, rng)
+            pixels = covered if hidden.mean() < _MOST_HIDDEN else pixels
+        corners = np.array([(0, 0), grey.shape[::-1]])
+        return pixels, box._replace(roll=0).to_crop(corners, CASE_PIXELS).ravel()
 
     rendered = sorted(work.glob("heads_*/*.jpg"))[:_RENDERED]
     for path in track(find_files(root, recipe.verifier.faces) + rendered, "Fitting faces"):
@@ -71,12 +73,12 @@ def _mine(recipe: Recipe, root: Path, model: Model, work: Path) -> Iterator[tupl
         fit, confidence = main_face(grey, model)
         middle = Box(grey.shape[1] / 2, len(grey) / 2, 0.5 * min(grey.shape))
         if confidence > _HOPELESS and fit.box.distance(middle) < 0.5:
-            yield crop(grey, fit), True, confidence, False, False
+            yield *crop(grey, fit), True, confidence, False, False
     for index, (path, faces) in enumerate(track(scenes.items(), "Finding false positives")):
         grey = read_grey(path)
         for look in range(_LOOKS):
             for seen, fit, *case in _look(grey, faces, look, model, rng):
-                yield crop(seen, fit), *case, True, index % _HELD_OUT_ONE_IN == 0
+                yield *crop(seen, fit), *case, True, index % _HELD_OUT_ONE_IN == 0
 
 
 def _look(

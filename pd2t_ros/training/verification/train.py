@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,9 +20,7 @@ from pd2t_ros.training.verification.mining import CASE_PIXELS, Cases
 
 _BATCH = 128
 _MIDDLE = (CASE_PIXELS - 1) / 2
-# Many face pictures are cut close, so their edges are replaced; and so are some others', or the
-# network would learn that a replaced edge means a face.
-_NEW_SURROUNDINGS = 0.35
+_NEW_SURROUNDINGS = 0.35  # the share of crops that keep only a head's worth of their middle
 _BORDERED, _TONES = 0.15, (0, 0, 128, 255)  # others get a plain border, as in a video call
 
 
@@ -43,8 +42,11 @@ def train_verifier(cases: Cases, steps: int, seed: int, work: Path) -> VerifierN
         chosen = np.concatenate(
             [row.searchsorted(row[-1] * rng.random(_BATCH // 2)) for row in odds]
         )
-        behind = cases.pixels[rng.choice(others, _BATCH)]
-        crops = [_varied(*pair, rng) for pair in zip(cases.pixels[chosen], behind, strict=True)]
+        pixels, behind = cases.pixels[chosen], cases.pixels[rng.choice(others, _BATCH)]
+        # Many face pictures are cut close. So are as many others, or a cut would mean a face.
+        for index, shown in enumerate(cases.shown[chosen[_BATCH // 2 :]]):
+            pixels[index] = _cut(pixels[index], shown, mode="edge")
+        crops = [_varied(*pair, rng) for pair in zip(pixels, behind, strict=True)]
         # A few labels are wrong: scenes have faces that nobody boxed.
         return list(zip(crops, 0.005 + 0.99 * cases.is_face[chosen], strict=True))
 
@@ -74,14 +76,17 @@ def _varied(pixels: np.ndarray, behind: np.ndarray, rng: np.random.Generator) ->
         head = cv2.blur(head, (5, 5))
         pixels = cv2.blendLinear(pixels, np.ascontiguousarray(behind.T), head, 1 - head)
     elif rng.random() < _BORDERED:
-        left, top, right, bottom = rng.integers(0, CASE_PIXELS // 3, 4).tolist()
-        inner, tone = (
-            pixels[top : CASE_PIXELS - bottom, left : CASE_PIXELS - right],
-            rng.choice(_TONES),
-        )
-        pixels = np.pad(inner, ((top, bottom), (left, right)), constant_values=tone)
+        shown = CASE_PIXELS * rng.uniform((0, 0, 2 / 3, 2 / 3), (1 / 3, 1 / 3, 1, 1))
+        pixels = _cut(pixels, shown, constant_values=rng.choice(_TONES))
     x, y, growth, roll = rng.normal(0, (2, 2, 0.08, 0.15))
     box = Box(_MIDDLE + x, _MIDDLE + y, VERIFIER_PIXELS * np.exp(growth), roll)
     crop = View(pixels).crop(box, VERIFIER_PIXELS)
     crop = cv2.flip(crop, 1) if rng.random() < 0.5 else crop
     return degrade(crop, rng, blur=0.45) if rng.random() < 0.7 else crop
+
+
+def _cut(pixels: np.ndarray, shown: np.ndarray, **padding: Any) -> np.ndarray:
+    left, top = shown[:2].clip(0, _MIDDLE - 1).astype(int)
+    right, bottom = shown[2:].clip(_MIDDLE + 1, CASE_PIXELS).astype(int)
+    widths = (top, CASE_PIXELS - bottom), (left, CASE_PIXELS - right)
+    return np.asarray(np.pad(pixels[top:bottom, left:right], widths, **padding))
