@@ -10,7 +10,8 @@
 #   flowers/no_face   nairshanker/Final_RICEproject_ImageRecognition_flowers: 250 of flower_photos
 #   hands/no_face     ardamavi/Sign-Language-Digits-Dataset: 250
 #
-# Leave out of no_face any picture that shows a face.
+# Leave out of no_face any picture that shows a face; Face Landmarker's detector found them for us.
+# The steps are those of the bundled weights.
 name: face68_open
 seed: 0
 terms: >-
@@ -61,7 +62,7 @@ markup:
     mouthSmileRight, mouthUpperUpLeft, mouthUpperUpRight]
 
 data:
-  unlabelled: [fair_face/train, open/london/faces]
+  unlabelled: ["fair_face/train/*[0-3].jpg", open/london/faces]
   teacher: peers/face_landmarker.task
   # Each of the 68 points among the mesh's vertices: one of them, or [a, b, t] for the place t of
   # the way from a to b. They are evenly spaced along the jaw, the nose, the lids and the lips.
@@ -101,25 +102,26 @@ heads:
     3732, 5708, 5695, 2081, 0, 4275, 6200, 6213, 6346, 6461, 5518, 5957, 5841, 5702, 5711, 5533,
     6216, 6207, 6470, 5517, 5966]
   outline: [0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16]
-  count: 32000
+  count: 16000
 
 detail:
   points: [36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58,
     59, 60, 61, 62, 63, 64, 65, 66, 67]
-  steps: 58000
+  steps: 8800
 
-# Outline points slide as a head turns, which makes it seem too deep.
-relief: {depth: 0.65, nod: 0.0, jaw: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]}
+# Chosen by the poses of rendered heads, and of the London set's frontal pictures.
+relief: {depth: 0.72, nod: 2.0, jaw: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]}
 
 newcomer_odds: 50
 
-steps: {localiser: 50000, detector: 14000, evaluator: 7000}
+steps: {localiser: 9900, detector: 7600, evaluator: 3700}
 
 verifier:
   faces: [open/london/faces, "fair_face/train/*[0-3].jpg"]
-  steps: 7000
+  steps: 2000
 
 embedder:
   teacher: peers/intel/face-reidentification-retail-0095.xml
   faces: [{pictures: [fair_face/train]}]
-  steps: 18000
+  steps: 2300
+  even: 0.175  # one pair in 400 of the London set's strangers scores more

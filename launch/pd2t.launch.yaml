@@ -4,7 +4,7 @@ launch:
   - arg: {name: image, default: image, description: "The camera's topic, raw or compressed"}
   - arg: {name: camera_info, default: camera_info, description: "By default, beside the image"}
   - arg: {name: depth, default: depth, description: "An aligned depth image, if there is one"}
-  - arg: {name: model, default: from_config, description: "face68, cat9 or a model folder"}
+  - arg: {name: model, default: from_config, description: "face68, face68_open, cat9 or a folder"}
   - arg: {name: ros4hri, default: from_config, description: "Publish under /humans"}
   - arg: {name: people_folder, default: from_config, description: "Know and save people here"}
   - arg: {name: target, default: from_config, description: "nearest, speaker or eye_contact"}

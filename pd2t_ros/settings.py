@@ -9,6 +9,9 @@ from pd2t_ros.errors import InputError
 from pd2t_ros.limits import MOST_FACES
 
 T = TypeVar("T")
+# An install for commercial use leaves the research-only models out.
+_HAS_FACE68 = (Path(__file__).parent / "models/face68/model.yaml").exists()
+DEFAULT_MODEL = "face68" if _HAS_FACE68 else "face68_open"
 
 
 def setting(
@@ -53,8 +56,8 @@ class Settings:
         "generic learns nothing; online learns as it goes; offline sees the whole clip first.",
     )
     model: str = setting(
-        "face68",
-        "A bundled model (face68, cat9), a model folder, or none to learn from --init alone.",
+        DEFAULT_MODEL,
+        "face68, face68_open, cat9, a model folder, or none to learn from --init alone.",
     )
     embedder: str = setting(
         "",

@@ -13,7 +13,7 @@ from pd2t_ros.formats.people import load_person
 from pd2t_ros.formats.saved_people import SavedPeople
 from pd2t_ros.maths.boxes import Box, box_of
 from pd2t_ros.models.folder import Model
-from pd2t_ros.settings import Settings, settings_of
+from pd2t_ros.settings import DEFAULT_MODEL, Settings, settings_of
 from pd2t_ros.sources.pixels import as_frame
 from pd2t_ros.stages.box_tracker import queue_start
 from pd2t_ros.stages.chain import Chain, LastStages
@@ -29,7 +29,7 @@ class Tracker:
     def __init__(
         self,
         mode: str = "online",
-        model: str | Path = "face68",
+        model: str | Path = DEFAULT_MODEL,
         *,
         camera: Camera | None = None,
         **settings: Any,

@@ -100,9 +100,11 @@ def test_a_verifier_and_an_embedder_are_added_to_a_model(pd2t, pictures, monkeyp
         "verifier": {"faces": ["faces"], "steps": 60},
         "embedder": {"teacher": "teacher.onnx", "faces": [{"pictures": ["faces"]}], "steps": 60},
     }
+    recipe["embedder"]["even"] = 0.2
     model = train(pd2t, recipe, "--base", "face68")
     for name in ("verifier.onnx", "embedder.onnx"):
         assert (model.folder / name).read_bytes() != (Model("face68").folder / name).read_bytes()
+    assert model.embedder().calibration.even == 0.2
     cosines = (cohort := model.embedder().cohort) @ cohort.T
     same = np.equal.outer(*[np.arange(24) < 12] * 2)
     assert cosines[same].mean() > cosines[~same].mean() + 0.5

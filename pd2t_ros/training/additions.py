@@ -19,10 +19,6 @@ from pd2t_ros.training.verification import train as verification
 from pd2t_ros.training.verification.mining import load_cases
 
 VERIFIER = VerifierEntry("verifier.onnx", VERIFIER_PIXELS)
-# Chosen for face68, by the false matches among look-alikes: see docs/method.md.
-EMBEDDER = EmbedderEntry(
-    "embedder.onnx", PIXELS, "cohort.npz", Calibration(even=0.1, spread=0.025, neighbours=10)
-)
 _COHORT, _RANGE_EXAMPLES = 2000, 400  # faces; the latter set the ranges of the 8-bit layers
 
 
@@ -38,13 +34,17 @@ def add_networks(recipe: Recipe, root: Path, model: Model, work: Path) -> Manife
         export(network, model.folder / VERIFIER.file, examples)
         manifest = replace(manifest, verifier=VERIFIER)
     if recipe.embedder:
-        _add_embedder(recipe.embedder, recipe.seed, root, model, work)
-        manifest = replace(manifest, embedder=EMBEDDER)
+        entry = _add_embedder(recipe.embedder, recipe.seed, root, model, work)
+        manifest = replace(manifest, embedder=entry)
     return manifest
 
 
-def _add_embedder(recipe: EmbedderRecipe, seed: int, root: Path, model: Model, work: Path) -> None:
-    faces, path = load_faces(recipe.faces, root, model, work), model.folder / EMBEDDER.file
+def _add_embedder(
+    recipe: EmbedderRecipe, seed: int, root: Path, model: Model, work: Path
+) -> EmbedderEntry:
+    calibration = Calibration(recipe.even, spread=0.025, neighbours=10)
+    entry = EmbedderEntry("embedder.onnx", PIXELS, "cohort.npz", calibration)
+    faces, path = load_faces(recipe.faces, root, model, work), model.folder / entry.file
     network = distil.train_embedder(recipe, faces, root, seed, work)
     strangers = np.flatnonzero(faces.sets == faces.sets[0])
     crops = distil.plain_crops(faces, strangers[_spread(len(strangers), _COHORT)])
@@ -53,7 +53,8 @@ def _add_embedder(recipe: EmbedderRecipe, seed: int, root: Path, model: Model, w
     session = Session(path, "embedder.file", "cpu")
     cohort = np.concatenate([session.run(crop[None])[0] for crop in crops])
     cohort /= np.linalg.norm(cohort, axis=1, keepdims=True)
-    save_arrays(model.folder / EMBEDDER.cohort, {"embeddings": cohort.astype(np.float16)})
+    save_arrays(model.folder / entry.cohort, {"embeddings": cohort.astype(np.float16)})
+    return entry
 
 
 def _spread(count: int, most: int) -> np.ndarray:

@@ -73,6 +73,7 @@ class EmbedderRecipe:
     teacher: str  # the .xml of Intel's face-reidentification-retail-0095
     faces: list[FaceSet]
     steps: int = 20000
+    even: float = 0.1  # the score at which one person is as likely as two look-alikes
 
 
 @dataclass(frozen=True)
