@@ -1,5 +1,6 @@
 """The executables. `python -m pd2t_ros.nodes.main NAME` runs one by name."""
 
+import atexit
 import gc
 import os
 import signal
@@ -19,6 +20,7 @@ from pd2t_ros.signals import ending_signals
 
 STAGES = ("box_tracker", "pictorial_detector", "localiser", "evaluator", "refiner")
 _CRASHED = 70  # and not 1, which tells the launch that a respawn is of no use
+_EXIT_SECONDS = 20
 
 
 class _Stopped(BaseException):
@@ -43,6 +45,8 @@ def run(*names: str) -> int:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         return _fail(" ".join(str(error).split()))
+    # Fast DDS can deadlock in its own exit handler if a peer leaves just then. An alarm ends that.
+    atexit.register(signal.alarm, _EXIT_SECONDS)
     executor = _executor()
 
     def spin(seconds: float) -> None:
