@@ -94,8 +94,10 @@ def test_a_signal_to_a_batch_closes_its_workers_outputs(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.mp4").symlink_to(VIDEO)
     arguments = ["track", tmp_path / "in", "--out", tmp_path / "out", "--formats", "csv,coco"]
+    table = tmp_path / "out/a.csv"
     with subprocess.Popen([sys.executable, "-m", "pd2t_ros", *arguments]) as batch:
-        while not (tmp_path / "out/a.csv").exists() and batch.poll() is None:
+        # Once a frame is written, every output is open.
+        while batch.poll() is None and not (table.exists() and table.read_text().count("\n") > 1):
             time.sleep(0.005)
         batch.send_signal(signal.SIGHUP)
     record = read_record(tmp_path / "out/a.json")
