@@ -4,27 +4,18 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import yaml
-from scenes import DATA, PHOTO, ROOT, carphone, error, room, scene
+from scenes import PHOTO, ROOT, room, scene
 
 from pd2t_ros import Tracker, track_recording
-from pd2t_ros.evaluation.metrics import auc
 from pd2t_ros.formats.table import read_table
 from pd2t_ros.models.folder import Model
 
 OPEN = "face68_open"
 
 
-def test_it_follows_real_footage_with_every_signal():
-    tracker = Tracker(model=OPEN)
-    found = [tracker.update(frame.image, frame.seconds) for frame in carphone()]
-    assert all([face.id for face in faces] == [0] for faces in found)
-    labels = read_table(DATA / "carphone.csv")
-    errors = [error(found[each.frame - 1][0].points, each.points) for each in labels]
-    assert auc(np.array(errors)) > 0.75
-
+def test_it_gives_signals_for_a_face_and_finds_none_in_an_empty_scene():
     (face,) = Tracker(model=OPEN).update(scene(("woman", 320, 240, 150))[0], 0)
     assert face.irises == pytest.approx(face.points[36:48].reshape(2, 6, 2).mean(1), abs=3)
     assert face.eye_contact and face.pose and face.blendshapes["jawOpen"] < 0.2

@@ -17,7 +17,14 @@ def follow(images, **settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"mode": "generic"}, {"refiner": "cascade"}, {"refiner": "both"}, {"preset": "paper"}],
+    [
+        {},
+        {"mode": "generic"},
+        {"refiner": "cascade"},
+        {"refiner": "both"},
+        {"preset": "paper"},
+        {"model": "face68_open"},
+    ],
     ids=str,
 )
 def test_real_footage_keeps_its_accuracy(settings):
