@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -26,6 +27,8 @@ from pd2t_ros.training.embedding import distil
 from pd2t_ros.training.embedding.teacher import read_teacher
 from pd2t_ros.training.loading import load_dataset
 from pd2t_ros.training.recipe import Recipe
+from pd2t_ros.training.rendering.face_kit import SKIN
+from pd2t_ros.training.rendering.glasses import paint_glasses, random_glasses
 from pd2t_ros.training.rendering.raster import FAR, rasterise, vertex_normals
 from pd2t_ros.training.scene_boxes import read_scene_boxes
 from pd2t_ros.training.teaching.landmarker import VERTICES, Mesh
@@ -137,6 +140,23 @@ def test_the_rasteriser_keeps_the_nearest_front_facing_triangle():
     assert (depth == np.where(inside, 2, FAR)).all()
     assert planes[0] == pytest.approx(inside * np.arange(10))
     assert vertex_normals(vertices, triangles)[0] == pytest.approx([0, 0, -1])
+
+
+def test_glasses_go_round_the_eyes_and_a_head_hides_their_arms():
+    head = np.zeros((SKIN.stop, 3), np.float32)
+    head[:3] = (-3, -3, -9), (3, -3, -9), (7, -3, -4)  # two pupils and a temple
+    rng = np.random.default_rng(0)
+    wires = random_glasses(SimpleNamespace(pupils=[0, 1]), head, rng)
+    for rim, pupil in zip(wires[[3, 1]], head[:2], strict=True):
+        assert cv2.pointPolygonTest(rim[:, :2].copy(), pupil[:2].tolist(), False) > 0
+        assert (rim[:, 2] < pupil[2]).all()
+
+    def painted(depth):
+        image, seen = np.full((100, 100, 3), 255, np.float32), wires * (5, 5, 1) + (50, 50, 0)
+        paint_glasses(image, seen, np.full((100, 100), depth), np.random.default_rng(0))
+        return (image < 255).any(2).sum()
+
+    assert painted(FAR) > painted(-9) > painted(-20) == 0
 
 
 def test_the_teachers_label_faces_and_the_detail_network_learns_from_them(pictures, tmp_path):

@@ -9,6 +9,7 @@ from pd2t_ros.training.rendering import acting, face_kit
 from pd2t_ros.training.rendering.dressing import Head, pattern, ramp
 from pd2t_ros.training.rendering.eyes import PIVOT, Eyes
 from pd2t_ros.training.rendering.face_kit import FaceKit
+from pd2t_ros.training.rendering.glasses import paint_glasses, random_glasses
 from pd2t_ros.training.rendering.raster import FAR, rasterise, vertex_normals
 
 PIXELS, _SCALE = 232, 8.6  # the latter in pixels a centimetre
@@ -17,6 +18,7 @@ _HIDDEN_BY = 1.0  # centimetres
 _NECK = 0, 4, 0  # the point on which the head turns
 _PROFILE = 0.87  # the sine of the yaw past which the far outline is hidden
 _OUTLINE_WEIGHT, _HIDDEN_WEIGHT = 0.5, 0.4
+_WITH_GLASSES = 0.25  # share of the renders
 
 
 class Renderer:
@@ -41,8 +43,8 @@ class Renderer:
         aims = gaze + rng.normal(0, 0.025, 3) * [[1, 1, 0], [-1, 1, 0]]
         irises = solid[kit.pupils] + (0, 0, PIVOT + 0.2) + PIVOT * aims
         solid = self._turned(np.r_[solid, irises.astype(np.float32)], rotation, rng)
-        near = _SCALE / (1 + solid[:, 2:] * np.float32(rng.uniform(0, 1 / 45)))
-        seen = np.c_[solid[:, :2] * near + np.float32((PIXELS - 1) / 2), solid[:, 2]]
+        nearness = rng.uniform(0, 1 / 45)
+        seen = _projected(solid, nearness)
 
         values = self._values(head, solid, rotation, closures, rng)
         planes, depth = rasterise(seen, kit.triangles, values, PIXELS)
@@ -54,6 +56,9 @@ class Renderer:
             eyes.paint(image, planes[index - 2], seen[index - 2], gaze)
             if visible[ring].all():
                 eyes.paint_lashes(image, points[ring[: len(ring) // 2 + 1]], closures[index])
+        if rng.random() < _WITH_GLASSES:
+            wires = (random_glasses(kit, head.vertices, rng) - irises[-1]) @ rotation.T + solid[-1]
+            paint_glasses(image, _projected(wires, nearness), depth, rng)
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.5, 0.9))
         trust = np.where(visible, 1, _HIDDEN_WEIGHT)
         trust[self._outline] *= _OUTLINE_WEIGHT
@@ -106,6 +111,13 @@ class Renderer:
         sides = np.sign(self._kit.neutral[self._kit.marks[self._outline], 0])
         visible[self._outline] = sides * rotation[2, 0] < _PROFILE
         return visible
+
+
+def _projected(solid: np.ndarray, nearness: float) -> np.ndarray:
+    """Pixels and depth, for a camera that is 1 / `nearness` centimetres away."""
+    zoom = _SCALE / (1 + solid[..., 2:] * np.float32(nearness))
+    pixels = solid[..., :2] * zoom + np.float32((PIXELS - 1) / 2)
+    return np.concatenate([pixels, solid[..., 2:]], -1)
 
 
 def _shown(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
