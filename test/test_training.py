@@ -32,6 +32,7 @@ from pd2t_ros.training.rendering.glasses import paint_glasses, random_glasses
 from pd2t_ros.training.rendering.raster import FAR, rasterise, vertex_normals
 from pd2t_ros.training.scene_boxes import read_scene_boxes
 from pd2t_ros.training.teaching.landmarker import VERTICES, Mesh
+from pd2t_ros.training.teaching.mesh_map import fit_mesh_map
 
 FACE68 = yaml.safe_load((ROOT / "config/train_face68.yaml").read_text())
 OPEN = yaml.safe_load((ROOT / "config/train_face68_open.yaml").read_text())
@@ -157,6 +158,21 @@ def test_glasses_go_round_the_eyes_and_a_head_hides_their_arms():
         return (image < 255).any(2).sum()
 
     assert painted(FAR) > painted(-9) > painted(-20) == 0
+
+
+def test_a_local_point_follows_its_own_vertices_where_the_examples_never_went():
+    rng, mesh = np.random.default_rng(0), 10.0 * np.indices((12, 12)).reshape(2, -1).T
+    marks, bend = [0, 11, 132, 143, 65], rng.normal(size=mesh.shape)
+    bend[65] = 3
+    meshes = [mesh + rng.normal() * bend + rng.normal(0, 0.1, mesh.shape) for _ in range(200)]
+    shapes = [each[marks] + rng.normal(0, 0.3, (5, 2)) for each in meshes]
+    far = np.linalg.norm(mesh - mesh[65], axis=1, keepdims=True) > 35
+    grimace = mesh + 5 * bend * ~far
+    misses = [
+        np.linalg.norm(fit_mesh_map(meshes, shapes, local)[4] @ grimace - grimace[65])
+        for local in ([4], [])
+    ]
+    assert misses[0] < 1 < misses[1]
 
 
 def test_the_teachers_label_faces_and_the_detail_network_learns_from_them(pictures, tmp_path):

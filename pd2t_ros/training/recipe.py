@@ -135,6 +135,11 @@ class Recipe:
         if self.verifier and not (self.data.backgrounds or self.data.scenes):
             raise InputError("verifier needs data.backgrounds or data.scenes")
 
+    def mouth_points(self) -> list[int]:
+        """Those that the detail network places, less the eyes'."""
+        eyes = {point for ring in self.augmentation.eyes for point in ring}
+        return [point for point in self.detail.points if point not in eyes] if self.detail else []
+
 
 def chosen_points(rules: list[Any], points: np.ndarray) -> np.ndarray:
     """A rule is an index into `points`, or [a, b, t] for the place t of the way from a to b."""

@@ -33,9 +33,8 @@ class Patches(NamedTuple):
 
 class PatchMaker:
     def __init__(self, data: Dataset) -> None:
-        assert data.recipe.detail is not None
         self._data, self.eyes = data, data.recipe.augmentation.eyes
-        self.mouth = [p for p in data.recipe.detail.points if p not in self.eyes[0] + self.eyes[1]]
+        self.mouth = data.recipe.mouth_points()
         iris = data.recipe.markup.points
         self._parts = [[*self.eyes[0], iris], [*self.eyes[1], iris + 1], self.mouth]
         self.order = [point for part in self._parts for point in part]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from rich.progress import track
 
-from pd2t_ros.maths.boxes import Box, box_around, diagonal
+from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.maths.views import View
 from pd2t_ros.models.arrays import save_arrays
 from pd2t_ros.models.blendshapes import MIRROR_ORDER
@@ -18,9 +18,9 @@ from pd2t_ros.training.main_face import settled_fit
 from pd2t_ros.training.recipe import Recipe, chosen_points
 from pd2t_ros.training.teaching.gaze import GazeTeacher
 from pd2t_ros.training.teaching.landmarker import IRISES, VERTICES, Landmarker, Mesh
+from pd2t_ros.training.teaching.mesh_map import fit_mesh_map
 from pd2t_ros.training.teaching.yunet import YuNet
 
-_RIDGE = 2e-3
 _LARGE, _SMALL = 0.75, 0.45  # guesses at a face's share of its picture
 
 
@@ -78,7 +78,7 @@ class Teachers:
         self._yunet = YuNet(root / data.box_teacher) if data.box_teacher else None
         self._gaze = GazeTeacher(root / data.gaze_teacher) if data.gaze_teacher else None
         self._second = Model(data.second_teacher) if data.second_teacher else None
-        rules = data.teacher_points
+        rules, self._lips = data.teacher_points, recipe.mouth_points()
         self._to_markup = chosen_points(rules, np.eye(VERTICES)) if rules else self._map(known)
         self._sliding = recipe.heads.outline if rules and recipe.heads else []
 
@@ -88,7 +88,7 @@ class Teachers:
             for each, shape in ((image, points), (cv2.flip(image, 1), self._back(points, image))):
                 meshes.append(self._mesh(each, _box_of_label(shape)).vertices)
                 shapes.append(shape)
-        return _fit_map(meshes, shapes)
+        return fit_mesh_map(meshes, shapes, self._lips)
 
     def ask(self, image: np.ndarray, label: np.ndarray | None = None) -> Opinions:
         """About the face that has this label, or else the one in the middle."""
@@ -170,16 +170,3 @@ def _box_of_label(points: np.ndarray) -> Box:
     low, high = points.min(0), points.max(0)
     x, y = (low + high) / 2
     return Box(x, y - 0.07 * (high - low).max(), 1.15 * (high - low).max())
-
-
-def _fit_map(meshes: Sequence[np.ndarray], shapes: Sequence[np.ndarray]) -> np.ndarray:
-    """Each point of the markup as a weighted mean of the mesh's, by ridge regression."""
-    inputs, targets = [], []
-    for mesh, shape in zip(meshes, shapes, strict=True):
-        centre, size = mesh.mean(0), diagonal(shape)
-        if np.linalg.norm(centre - shape.mean(0)) < 0.1 * size:  # else it is someone else's mesh
-            inputs.append((mesh - centre).T / size)
-            targets.append((shape - centre).T / size)
-    x, y = np.concatenate(inputs), np.concatenate(targets)
-    weights = np.linalg.solve(x.T @ x + _RIDGE * np.eye(x.shape[1]), x.T @ y).T
-    return np.asarray(weights + (1 - weights.sum(1, keepdims=True)) / x.shape[1])
