@@ -1,11 +1,11 @@
 # The recipe of the bundled face68 model. Paths are relative to `pd2t train --data`.
-# There, fair_face is FairFace, cfp-dataset is all of CFP, bazy holds the Essex sets, and FaceXModel
-# is ICT-FaceKit's.
+# There, fair_face is FairFace, cfp-dataset is all of CFP, bazy holds the Essex sets, KDEF holds
+# that set's pictures at half size, and FaceXModel is ICT-FaceKit's.
 name: face68
 seed: 0
 terms: >-
-  Research use only, because the 300-W, WIDER FACE, YouTube Faces, CFP, Essex and ImageNet data
-  that trained these weights allow no more.
+  Research use only, because the 300-W, WIDER FACE, YouTube Faces, CFP, Essex, KDEF and ImageNet
+  data that trained these weights allow no more.
 credits:
   - "300-W labels on AFW, LFPW and HELEN (training splits): Sagonas et al., iBUG"
   - "WIDER FACE: Yang et al."
@@ -15,6 +15,7 @@ credits:
   - "Pointing'04, people 1 to 10: Gourier et al."
   - "FairFace (training split): Kärkkäinen and Joo, CC BY 4.0"
   - "The Essex face sets: Spacek, University of Essex"
+  - "The Karolinska Directed Emotional Faces: Lundqvist, Flykt and Öhman"
   - "The public Face Mask Detection set"
   - "Pictures without faces: ImageNet, Pascal VOC, BSDS and the Houses set"
   - "Pictures without labels are model-labelled by MediaPipe's Face Landmarker (Google, Apache-2.0)"
@@ -57,7 +58,9 @@ data:
   labelled: ["stills/train/*/*.jpg"]
   unlabelled: ["faces/wider/*.jpg", "faces/genki/*.jpg", "faces/ytf/*.jpg", "faces/masks/*.jpg",
     "faces/pointing04/person0*.jpg", "faces/pointing04/person10*.jpg", fair_face/train,
-    "cfp-dataset/Data/Images/*/*/frontal/*.jpg", bazy/grimace]
+    "cfp-dataset/Data/Images/*/*/frontal/*.jpg", bazy/grimace,
+    "KDEF/*S.jpg", "KDEF/*H[LR].jpg",
+    "KDEF/*NEF?.jpg", "KDEF/*SAF?.jpg"]  # in profile, the teachers miss an open mouth
   aimed: ["faces/pointing04/person0*.jpg", "faces/pointing04/person10*.jpg"]
   teacher: peers/face_landmarker.task
   box_teacher: peers/yunet_n_dynamic.onnx
@@ -126,6 +129,7 @@ embedder:
   faces:
     - {pictures: [fair_face/train], share: 0.7}
     - {pictures: [cfp-dataset/Data/Images], share: 0.15, person_folder: 2}
-    - {pictures: [bazy], share: 0.03, person_folder: 1}
+    - {pictures: [bazy/faces94, bazy/faces95, bazy/faces96, bazy/grimace], share: 0.03,
+      person_folder: 1}
     - {pictures: [faces/wider, faces/genki, faces/masks, stills/train], share: 0.12}
   steps: 18000

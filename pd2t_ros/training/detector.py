@@ -2,6 +2,7 @@
 
 import math
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ from pd2t_ros.training.scene_boxes import read_scene_boxes
 _PIXELS, _BATCH = 64, 96
 _AXIS = GRID_ORIGIN + GRID_STRIDE * np.arange(_PIXELS // GRID_STRIDE)
 _SMALLEST, _LARGEST = GRID_FACES
+_SHARES = {"profiles": 0.08, "hard": 0.22}  # these are the faces that it misses
 
 
 class _Scene(NamedTuple):
@@ -42,6 +44,7 @@ class _Tile(NamedTuple):
 
 def train_detector(data: Dataset, work: Path) -> DetectorNet:
     recipe = data.recipe
+    data = replace(data, shares=data.shares | _SHARES | recipe.data.shares)
     torch.manual_seed(recipe.seed)
     network = DetectorNet()
     boxes = read_scene_boxes(data.root / recipe.data.scenes) if recipe.data.scenes else {}
