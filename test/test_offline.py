@@ -1,6 +1,7 @@
 import csv
 from itertools import groupby
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,11 @@ from scenes import emerging, error, points_in, room, scene, stroll, write_video
 from pd2t_ros import track_recording
 from pd2t_ros.evaluation.metrics import auc
 from pd2t_ros.formats.pts import write_pts
+from pd2t_ros.models.fits import plain_fit
+from pd2t_ros.models.folder import Model
 from pd2t_ros.offline import rewind
+from pd2t_ros.offline.tracks import ClipTracks, End, WholeTrack
+from pd2t_ros.stages.identifier.people import Place
 
 
 @pytest.fixture(scope="module")
@@ -123,3 +128,25 @@ def test_a_track_goes_back_to_where_the_face_first_shows(tmp_path, monkeypatch, 
         for mode in ("online", "offline")
     )
     assert online[0] > 25 and offline == list(range(6, 56))
+
+
+@pytest.mark.parametrize(
+    ("last", "x", "kept"),
+    [(6, 102, 5), (8, 102, 5), (9, 102, 9), (6, 200, 6)],
+    ids=["a slip", "the longest slip", "both go on", "another face"],
+)
+def test_a_track_that_slips_off_its_face_ends_where_the_next_begins(last, x, kept):
+    mean_shape = Model("face68").mean_shape
+    clip = ClipTracks(mean_shape)
+    clip.laps = {frame: (frame, 0.04, False) for frame in range(1, 21)}
+    for number, (frames, middle) in enumerate([(range(1, last + 1), 100), (range(6, 21), x)]):
+        fit = plain_fit(70 * mean_shape + (middle, 100), mean_shape)
+        end = End(frames[0], Place(fit.box, 0.04 * frames[0], 0))
+        whole = clip.tracks[number] = WholeTrack(number, end, end, None, None)
+        track = SimpleNamespace(reported_fit=fit, face_confidence=0.6, held=False)
+        for frame in frames:
+            clip.store(whole, frame, Place(fit.box, 0.04 * frame, 0), track)
+    clip.trim_slips()
+    assert clip.tracks[0].last.frame == kept
+    shown = [[frame for frame in clip.laps if number in clip.boxes_at(frame)] for number in (0, 1)]
+    assert shown == [list(range(1, kept + 1)), list(range(6, 21))]

@@ -62,6 +62,7 @@ def find_tracks(
             for number in before - going:
                 _thin(clip.tracks[number])
     rewinder.finish(frames)
+    clip.trim_slips()
     return clip
 
 

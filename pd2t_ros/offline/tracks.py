@@ -10,7 +10,9 @@ from pd2t_ros.maths.boxes import Box, box_around
 from pd2t_ros.models.fits import Fit
 from pd2t_ros.models.gallery import Entry, Gallery
 from pd2t_ros.stages.identifier.people import Place
-from pd2t_ros.stages.lap import Track
+from pd2t_ros.stages.lap import SAME_PLACE, Track
+
+_LONGEST_SLIP = 3  # frames for which a fit that has slid off its face may still be reported
 
 
 class End(NamedTuple):
@@ -64,6 +66,24 @@ class ClipTracks:
         )
         whole.first = end if frame < whole.first.frame else whole.first
         whole.last = end if frame > whole.last.frame else whole.last
+
+    def trim_slips(self) -> None:
+        """End a track where another takes over its face, or the two would pass for two people."""
+        frames = list(self.laps)
+        indices = {frame: index for index, frame in enumerate(frames)}
+        for later in self.tracks.values():
+            if not (start := indices[later.first.frame]):
+                continue
+            before, place = frames[start - 1], later.first.place
+            for number, box in self.boxes_at(before).items():
+                earlier = self.tracks[number]
+                end = indices[earlier.last.frame]
+                slipped = start <= end < min(start + _LONGEST_SLIP, indices[later.last.frame])
+                if slipped and box.distance(place.box) < SAME_PLACE:
+                    for frame in frames[start : end + 1]:
+                        self._fits[frame] = [fit for fit in self.at(frame) if fit.track != number]
+                    seconds = place.seconds - self.laps[later.first.frame][1]
+                    earlier.last = End(before, Place(box, seconds, place.shot))
 
     def at(self, frame: int) -> list[StoredFit]:
         return self._fits.get(frame, [])
