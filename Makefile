@@ -8,7 +8,8 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export PD2T_ROS_MESSAGES := 1
 
 # Slow tests that use no ROS, and so can run beside the others.
-APART := $(patsubst %,test/test_%.py,training batch own_models open_model offline identity refiner)
+APART := $(patsubst %,test/test_%.py,training batch own_models open_model offline identity refiner \
+	pictorial tracker pixels signal_events report final_ids)
 
 .PHONY: venv demo test test-apart test-rest lint bench
 venv: .venv/made
