@@ -8,6 +8,11 @@ from scenes import DATA, carphone, error, room, scene, stroll
 from pd2t_ros import InputError, Tracker
 from pd2t_ros.evaluation.metrics import auc
 from pd2t_ros.formats.table import read_table
+from pd2t_ros.maths.boxes import Box
+from pd2t_ros.models.fits import plain_fit
+from pd2t_ros.models.folder import Model
+from pd2t_ros.stages.box_tracker.follower import Follower
+from pd2t_ros.stages.lap import Track, view_round
 
 
 def follow(images, **settings):
@@ -185,3 +190,13 @@ def test_a_bad_image_is_refused_and_tracking_goes_on(image):
     with pytest.raises(InputError, match="image"):
         tracker.update(image, 0)
     assert tracker.update(carphone()[0].image, 1)
+
+
+def test_a_face_that_was_detected_far_too_small_is_followed_from_its_fit():
+    image, truth = scene(("woman", 320, 240, 150))
+    fit = plain_fit(truth, Model("face68").mean_shape)
+    for x, y in (-15, 20), (20, 0), (0, -25):
+        small = Box(fit.box.x + x, fit.box.y + y, 0.3 * fit.box.size)
+        track = Track(0, small, view_round(image, small), fit=fit, accepted=True)
+        box, _ = Follower(track, image).follow(track, image)
+        assert box.distance(fit.box) < 0.03

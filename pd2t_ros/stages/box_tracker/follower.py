@@ -18,15 +18,18 @@ class Tuning:
     momentum: float = 0.7  # the share of the last move that is expected again
     longest_move: float = 0.7  # boxes; a longer one is a jump, and has no momentum
     at_rest: float = 0.025  # boxes; a box that moved less stays, so its crop does not flicker
+    most_growth: float = 1.6  # of a fit over its detection, whose view then cuts the face off
 
 
 _TUNING = Tuning()
 
 
 class Follower:
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Track, next_image: np.ndarray) -> None:
         self._box = track.fit.box if track.fit else track.box
-        self._filter = CorrelationFilter(track.view, self._box)
+        outgrown = self._box.size > _TUNING.most_growth * track.box.size
+        view = view_round(next_image, self._box) if outgrown else track.view
+        self._filter = CorrelationFilter(view, self._box)
         self._fit: Fit | None = None  # the last accepted one
         self._was_accepted = False
         self.unreported_for = 0.0  # seconds

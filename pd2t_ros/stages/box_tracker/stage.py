@@ -75,7 +75,7 @@ class BoxTracker:
             given = old.given and not lap.cut
             view, identity = view_round(image, box), old.identity
             return Track(old.number, box, view, state, lost_for, given, identity=identity)
-        follower = self._followers[old.number] = follower or Follower(old)
+        follower = self._followers[old.number] = follower or Follower(old, image)
         box, view = follower.follow(old, image)
         track = Track(old.number, box, view, state, lost_for, fit=follower.fit_at(box))
         track.confidence, track.identity = old.confidence, old.identity
